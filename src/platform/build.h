@@ -1,0 +1,14 @@
+/*
+ * build.h
+ *	  Facts about the server and about how this module was built.
+ */
+#ifndef PLATFORM_BUILD_H
+#define PLATFORM_BUILD_H
+
+#include "platform/host.h"
+
+extern void describe_build(const FactSink *sink);
+extern bool server_has_assertions(void);
+extern bool headers_differ_from_server(void);
+
+#endif /* PLATFORM_BUILD_H */

@@ -1,0 +1,180 @@
+/*
+ * host.c
+ *	  Facts about the machine and its kernel.  They get pasted on a public
+ *	  list, so no line that may hold a host or user name is passed on whole.
+ */
+#include "c.h"
+
+#include <sys/utsname.h>
+
+#include "platform/cgroup.h"
+#include "platform/clock.h"
+#include "platform/host.h"
+#include "platform/sysfile.h"
+#include "platform/topology.h"
+
+#define CPUINFO "/proc/cpuinfo"
+#define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
+
+void
+put_fact(const FactSink *sink, const char *name, const char *value)
+{
+	sink->put(sink->state, name, value);
+}
+
+/* A negative value is an unknown one. */
+void
+put_number_fact(const FactSink *sink, const char *name, int64 value)
+{
+	char digits[32];
+
+	snprintf(digits, sizeof(digits), "%lld", (long long) value);
+	put_fact(sink, name, value >= 0 ? digits : NULL);
+}
+
+static const char *
+first_line(const char *path, char *line)
+{
+	return sysfile_first_line(path, line) ? line : NULL;
+}
+
+/* The marked word of a line such as "always [madvise] never". */
+static const char *
+selected_word(const char *path, char *line)
+{
+	char *word = sysfile_first_line(path, line) ? strpbrk(line, "[(") : NULL;
+
+	if (word == NULL)
+		return NULL;
+	word[strcspn(word, "])")] = '\0';
+	return word + 1;
+}
+
+static const char *
+cpu_model(char *line)
+{
+	char implementer[SYSFILE_LINE];
+	char part[SYSFILE_LINE];
+
+	/* Arm's "model name", where there is one, gives only the architecture. */
+	if (sysfile_field(CPUINFO, "CPU implementer", implementer) &&
+		sysfile_field(CPUINFO, "CPU part", part))
+	{
+		snprintf(line, SYSFILE_LINE, "Arm implementer %s part %s", implementer, part);
+		return line;
+	}
+	if (sysfile_field(CPUINFO, "model name", line) || sysfile_field(CPUINFO, "cpu", line) ||
+		sysfile_field(CPUINFO, "uarch", line))
+		return line;
+	return NULL;
+}
+
+static const char *
+hypervisor(char *line)
+{
+	if (sysfile_first_line("/sys/hypervisor/type", line))
+		return line;
+	if (sysfile_first_line(CLOCK_SOURCES "available_clocksource", line) &&
+		has_word(line, "kvm-clock", " "))
+		return "kvm";
+	if (sysfile_field(CPUINFO, "flags", line))
+		return has_word(line, "hypervisor", " ") ? "present" : "none";
+	if (sysfile_field(CPUINFO, "platform", line))
+		return strcmp(line, "PowerNV") == 0 ? "none" : line;
+	return NULL;
+}
+
+static const char *
+preemption(char *line)
+{
+	static const char *const build_modes[] = {"PREEMPT_RT", "PREEMPT_DYNAMIC", "PREEMPT_LAZY",
+											  "PREEMPT"};
+	const char *selected = selected_word("/sys/kernel/debug/sched/preempt", line);
+
+	if (selected != NULL)
+		return selected;
+	if (sysfile_first_line("/proc/cmdline", line))
+	{
+		char *option = strstr(line, "preempt=");
+
+		if (option != NULL && (option == line || option[-1] == ' '))
+		{
+			option[strcspn(option, " ")] = '\0';
+			return option + strlen("preempt=");
+		}
+	}
+	if (!sysfile_first_line("/proc/sys/kernel/version", line))
+		return NULL;
+	for (size_t i = 0; i < lengthof(build_modes); i++)
+		if (has_word(line, build_modes[i], " "))
+			return build_modes[i];
+	return "none or voluntary";
+}
+
+static int
+numa_nodes(char *line)
+{
+	CpuList nodes;
+
+	return sysfile_first_line("/sys/devices/system/node/online", line) &&
+			cpulist_parse(line, &nodes)
+		? nodes.count
+		: -1;
+}
+
+static const char *
+cpu_quota(char *line)
+{
+	double cpus = cgroup_cpu_quota().cpus;
+
+	if (cpus == 0)
+		return sysfile_first_line("/proc/self/cgroup", line) ? "none" : NULL;
+	snprintf(line, SYSFILE_LINE, "%.3g", cpus);
+	return line;
+}
+
+void
+describe_host(const FactSink *sink)
+{
+	char line[SYSFILE_LINE];
+	struct utsname kernel;
+	bool have_kernel = uname(&kernel) >= 0;
+	int cores;
+	int threads;
+
+	if (!count_cores(&cores, &threads))
+		cores = threads = -1;
+
+	put_fact(sink, "architecture", have_kernel ? kernel.machine : NULL);
+	put_fact(sink, "cpu_model", cpu_model(line));
+	put_number_fact(sink, "usable_cpus", usable_cpu_count());
+	put_number_fact(sink, "cores", cores);
+	put_number_fact(sink, "threads_per_core", threads);
+	put_number_fact(sink, "numa_nodes", numa_nodes(line));
+	put_fact(sink, "hypervisor", hypervisor(line));
+	put_fact(sink, "governor",
+			 first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", line));
+	put_fact(sink, "cpu_quota", cpu_quota(line));
+	if (have_kernel)
+		snprintf(line, sizeof(line), "%s %s", kernel.sysname, kernel.release);
+	put_fact(sink, "kernel", have_kernel ? line : NULL);
+	put_fact(sink, "preemption", preemption(line));
+	put_number_fact(sink, "huge_pages_reserved",
+					sysfile_field_number("/proc/meminfo", "HugePages_Total"));
+	put_number_fact(sink, "huge_page_kb", sysfile_field_number("/proc/meminfo", "Hugepagesize"));
+	put_fact(sink, "shmem_thp",
+			 selected_word("/sys/kernel/mm/transparent_hugepage/shmem_enabled", line));
+	put_fact(sink, "clock_source", first_line(CLOCK_SOURCES "current_clocksource", line));
+	put_number_fact(sink, "clock_step_ns", clock_step_ns());
+}
+
+bool
+clock_is_coarse(void)
+{
+	char line[SYSFILE_LINE];
+
+	if (sysfile_first_line(CLOCK_SOURCES "current_clocksource", line) &&
+		strstr(line, "jiffies") != NULL)
+		return true;
+	return clock_step_ns() > 500;
+}
