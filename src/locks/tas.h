@@ -1,0 +1,23 @@
+/*
+ * tas.h
+ *	  Every attempt is a locked one.  What does TAS_SPIN buy?
+ *
+ * Ordering: acquire and release, from the server's TAS and S_UNLOCK.
+ */
+#include "locks/parts/slock_word.h"
+#include "locks/parts/spin_loop.h"
+
+#define LOCK_DESCRIPTION "test-and-set on every attempt, as without TAS_SPIN"
+#define LOCK_TRAITS SPIN_LOOP_TRAITS
+
+static ALWAYS_INLINE bool
+lock_first_attempt(Lock *lock, bool shared)
+{
+	return !TAS(&lock->word);
+}
+
+static ALWAYS_INLINE bool
+lock_next_attempt(Lock *lock, bool shared, SpinWait *wait)
+{
+	return !TAS(&lock->word);
+}
