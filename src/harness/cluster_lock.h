@@ -1,0 +1,29 @@
+/*
+ * cluster_lock.h
+ *	  The lock of one kind that all clients of the cluster share.
+ */
+#ifndef HARNESS_CLUSTER_LOCK_H
+#define HARNESS_CLUSTER_LOCK_H
+
+#include "harness/kinds.h"
+
+/* These come out of the server's spare shared memory, which is small. */
+#define MAX_CLUSTER_CACHE_LINES 4
+
+/* In "control"; the lower bits count the waiters that have starved. */
+#define CLUSTER_LOCK_STUCK (UINT32_C(1) << 31)
+
+typedef struct ClusterLock
+{
+	char cell[CELL_SIZE(MAX_CLUSTER_CACHE_LINES)];
+	pg_atomic_uint32 control;
+	pg_atomic_uint64 stand_back_until;
+	pg_atomic_uint64 count_at_reset;
+	double loops_per_us;
+} ClusterLock;
+
+extern ClusterLock *find_cluster_lock(const NamedLock *lock);
+extern void check_cluster_lock(ClusterLock *shared, const char *name);
+extern int64 cluster_lock_count(const NamedLock *lock, bool reset);
+
+#endif /* HARNESS_CLUSTER_LOCK_H */

@@ -1,0 +1,93 @@
+/*
+ * window.c
+ *	  The phases of a slice.
+ */
+#include "postgres.h"
+
+#include "harness/window.h"
+#include "platform/clock.h"
+
+/* Slice 0 is the wait for the first real one. */
+void
+window_init(Window *window)
+{
+	pg_atomic_init_u32(&window->control, PHASE_DRAIN);
+	for (int phase = 0; phase <= PHASE_DRAIN; phase++)
+		pg_atomic_init_u64(&window->began_at[phase], 0);
+}
+
+/* Only the leader calls this, and only when every worker has drained. */
+void
+window_open(Window *window, int64 settle_ns, int64 measure_ns)
+{
+	uint32 control = pg_atomic_read_u32(&window->control);
+
+	window->length_ns[PHASE_GATHER] = ENDLESS;
+	window->length_ns[PHASE_SETTLE] = settle_ns;
+	window->length_ns[PHASE_MEASURE] = measure_ns;
+	for (int phase = 0; phase <= PHASE_DRAIN; phase++)
+		pg_atomic_write_u64(&window->began_at[phase], 0);
+
+	while (CONTROL_PHASE(control) == PHASE_DRAIN &&
+		   !pg_atomic_compare_exchange_u32(&window->control, &control,
+										   (CONTROL_SLICE(control) + 1) << 4 | PHASE_GATHER))
+		;
+}
+
+/* Does nothing if someone else got there first. */
+void
+window_advance(Window *window, Phase from)
+{
+	uint32 control = pg_atomic_read_u32(&window->control);
+
+	while (CONTROL_PHASE(control) == from)
+	{
+		int64 now = clock_ns();
+
+		if (pg_atomic_compare_exchange_u32(&window->control, &control, control + 1))
+		{
+			pg_atomic_write_u64(&window->began_at[from + 1], now);
+			return;
+		}
+	}
+}
+
+int64
+window_began_at(Window *window, Phase phase)
+{
+	return (int64) pg_atomic_read_u64(&window->began_at[phase]);
+}
+
+void
+window_keep_time(Window *window, int64 now)
+{
+	Phase phase = window_phase(window);
+	int64 began_at;
+
+	if (phase >= PHASE_DRAIN)
+		return;
+	pg_read_barrier();
+	began_at = window_began_at(window, phase);
+	if (began_at != 0 && now - began_at >= window->length_ns[phase])
+		window_advance(window, phase);
+}
+
+/* "last" is PHASE_FINISHED or PHASE_ABORTED. */
+void
+window_close(Window *window, Phase last)
+{
+	uint32 control = pg_atomic_read_u32(&window->control);
+
+	while (CONTROL_PHASE(control) != PHASE_ABORTED &&
+		   !pg_atomic_compare_exchange_u32(&window->control, &control, last))
+		;
+}
+
+void
+window_stand_back(Window *window, bool stand_back)
+{
+	if (stand_back)
+		pg_atomic_fetch_or_u32(&window->control, CONTROL_STAND_BACK);
+	else
+		pg_atomic_fetch_and_u32(&window->control, ~CONTROL_STAND_BACK);
+}
