@@ -1,0 +1,71 @@
+# make, make install, make installcheck; PG_CONFIG chooses the server.
+# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".
+
+EXTENSION = test_spinlock_contention
+MODULE_big = $(EXTENSION)
+DATA = $(EXTENSION)--1.0.sql
+PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
+REGRESS = timing workload kinds compare verdict take environment privileges
+REGRESS_OPTS = --load-extension=$(EXTENSION)
+
+here := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+sources_in = $(patsubst $(here)/%,%,$(sort $(wildcard $(addprefix $(here)/,$(1)))))
+VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(here)/$(EXTENSION).control)
+
+KINDS := $(shell sed -n 's/^LOCK_KIND(\(.*\))/\1/p' $(here)/src/locks/list.h) $(if $(CUSTOM_LOCK),custom)
+KIND_OBJS = $(KINDS:%=src/locks/%.loop.o)
+SOURCES = $(EXTENSION).c $(filter-out %/timed_loop.c,$(call sources_in,src/*/*.c))
+OBJS = $(SOURCES:.c=.o) $(KIND_OBJS)
+
+PG_CPPFLAGS = -I. -I$(here) -I$(here)/src
+SHLIB_LINK += $(filter -lm -ldl,$(LIBS))
+
+EXTRA_CLEAN = build_facts.h src/locks/custom.loop.o
+
+# Bitcode is for the JIT to inline, which must not happen to timed code.
+override with_llvm = no
+
+ifneq ($(wildcard ../../../../src/Makefile.global),)
+ifndef USE_PGXS
+in_tree = yes
+endif
+endif
+
+ifdef in_tree
+subdir = src/test/modules/$(notdir $(CURDIR))
+top_builddir = ../../../..
+include $(top_builddir)/src/Makefile.global
+include $(top_srcdir)/contrib/contrib-global.mk
+server_headers = $(top_srcdir)/src/include
+else
+PG_CONFIG ?= pg_config
+PGXS := $(shell '$(PG_CONFIG)' --pgxs)
+include $(PGXS)
+server_headers = $(includedir_server)
+endif
+
+# PGXS tracks no headers, and a stale s_lock.h would give a wrong answer.
+HEADERS_USED = $(call sources_in,src/*.h src/*/*.h src/*/*/*.h) build_facts.h
+$(OBJS): $(HEADERS_USED)
+
+# Hidden symbols make calls within the module direct, as the timed loop needs.
+$(filter src/%,$(OBJS)): private override CFLAGS += -fvisibility=hidden
+
+src/locks/%.loop.o: src/harness/timed_loop.c
+	$(CC) $(CFLAGS) $(CPPFLAGS) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
+
+# Rewritten only when a fact changes, so that everything is then rebuilt.
+build_facts.h: export BUILD_FLAGS = $(CFLAGS)
+build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
+build_facts.h: FORCE
+	@$(MKDIR_P) $(sort $(dir $(OBJS)))
+	@$(SHELL) $(here)/tools/build-facts '$(server_headers)' $@
+
+.PHONY: FORCE dist
+
+-include $(here)/client/client.mk
+-include $(here)/t/tests.mk
+
+dist:
+	git -C $(here) archive --prefix=$(EXTENSION)-$(VERSION).0/ \
+		-o '$(CURDIR)/$(EXTENSION)-$(VERSION).0.zip' HEAD

@@ -1,0 +1,39 @@
+/*
+ * warning_list.h
+ *	  The warning codes, and what each tells the user.
+ */
+WARNING_CODE(
+	uncontended,
+	"The workers hardly met on the lock, so this says little about its wait loop; lower think_ns or add workers.")
+WARNING_CODE(
+	oversubscribed,
+	"There were more processes than CPUs, so the scheduler is part of the result; use fewer workers unless that is the question.")
+WARNING_CODE(
+	starved,
+	"A worker waited past starvation_limit and the others stood back for it, which lowered the rate; look at fairness and the waits.")
+WARNING_CODE(
+	unfair,
+	"Some workers got far more turns than others (fairness below 0.9), so the rate alone flatters the lock; look at the waits.")
+WARNING_CODE(throttled,
+			 "A CPU quota paused the server during the run; lift the quota or use fewer workers.")
+WARNING_CODE(
+	steal,
+	"The hypervisor took over 2% of the CPU time; repeat the run, or use a dedicated machine.")
+WARNING_CODE(
+	coarse_clock,
+	"The clock is slow or coarse, so short waits are mismeasured; choose another clock source.")
+WARNING_CODE(
+	assert_build,
+	"The server has assertions on, which slow its locks and queues; measure on a build without them.")
+WARNING_CODE(
+	header_mismatch,
+	"The extension was built with other headers than the server's, so half of a patch may be missing; rebuild and reinstall it.")
+WARNING_CODE(
+	few_slots,
+	"Worker slots cut the list of worker counts short, and effects often show only above it; raise max_worker_processes.")
+WARNING_CODE(
+	no_shared_mode,
+	"A lock without a shared mode took its readers exclusively; use lwlock or an rw_ kind to measure sharing.")
+WARNING_CODE(
+	short_run,
+	"The measured stretches were short beside the waits or the work in them, so a longer run may differ; raise the duration.")

@@ -1,0 +1,304 @@
+/*
+ * test_spinlock_contention.c
+ *	  SQL entry points.  docs/architecture.md shows what lies behind them.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "utils/builtins.h"
+
+#include "harness/cluster_lock.h"
+#include "harness/progress.h"
+#include "harness/settings.h"
+#include "harness/take.h"
+#include "platform/build.h"
+#include "platform/topology.h"
+#include "sql/results.h"
+#include "sql/workload_type.h"
+
+PG_MODULE_MAGIC;
+
+extern PGDLLEXPORT void _PG_init(void);
+
+PG_FUNCTION_INFO_V1(test_spinlock_contention);
+PG_FUNCTION_INFO_V1(test_spinlock_contention_pipelined);
+PG_FUNCTION_INFO_V1(spinlock_workload);
+PG_FUNCTION_INFO_V1(spinlock_run);
+PG_FUNCTION_INFO_V1(spinlock_sweep);
+PG_FUNCTION_INFO_V1(spinlock_compare);
+PG_FUNCTION_INFO_V1(spinlock_verdict);
+PG_FUNCTION_INFO_V1(spinlock_take);
+PG_FUNCTION_INFO_V1(spinlock_taken);
+PG_FUNCTION_INFO_V1(spinlock_kinds);
+PG_FUNCTION_INFO_V1(spinlock_delays);
+PG_FUNCTION_INFO_V1(spinlock_warnings);
+PG_FUNCTION_INFO_V1(spinlock_worker_counts);
+PG_FUNCTION_INFO_V1(spinlock_environment);
+
+void
+_PG_init(void)
+{
+	define_settings();
+}
+
+/* The two timing functions share their first four arguments and their last. */
+static Datum
+time_ring(FunctionCallInfo fcinfo, const char *pattern, int fewest_workers, bool verify)
+{
+	Side side = {lock_argument(fcinfo, PG_NARGS() - 1, "lock_kind"), default_workload(pattern)};
+	int messages = int_argument(fcinfo, 2, "repeat_count", 0, PG_INT32_MAX);
+	int workers = int_argument(fcinfo, 3, "num_workers", fewest_workers, MAX_WORKERS);
+
+	set_workload_field(&side.workload, "queue_size", datum_argument(fcinfo, 0, "queue_size"));
+	set_workload_field(&side.workload, "message", datum_argument(fcinfo, 1, "message"));
+	validate_workload(&side.workload);
+	PG_RETURN_FLOAT8((double) time_messages(&side, workers, messages, verify) / NANOS_PER_MS);
+}
+
+Datum
+test_spinlock_contention(PG_FUNCTION_ARGS)
+{
+	return time_ring(fcinfo, "ring", 1, true);
+}
+
+Datum
+test_spinlock_contention_pipelined(PG_FUNCTION_ARGS)
+{
+	return time_ring(fcinfo, "pipelined", 0, DatumGetBool(datum_argument(fcinfo, 4, "verify")));
+}
+
+Datum
+spinlock_workload(PG_FUNCTION_ARGS)
+{
+	Workload workload = workload_from_arguments(fcinfo);
+
+	return workload_datum(&workload, result_row(fcinfo)->columns->tdtypeid);
+}
+
+Datum
+spinlock_run(PG_FUNCTION_ARGS)
+{
+	Rows *row = result_row(fcinfo);
+	Side side = {lock_argument(fcinfo, 0, "lock_kind"), workload_argument(fcinfo, 2, "workload")};
+	Experiment experiment = {
+		.sides = &side,
+		.side_count = 1,
+		.workers = PG_ARGISNULL(1) ? Min(usable_cpu_count(), MAX_WORKERS)
+								   : int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS),
+		.side_ns = duration_argument(fcinfo, 3, SHORTEST_SLICE_NS),
+		.seed = draw_seed(),
+	};
+	Outcome outcome;
+
+	check_workload_fits(&side.workload, experiment.workers);
+	calibrate_sides(&experiment);
+	progress_begin((double) experiment.side_ns);
+	outcome = run_once(&experiment);
+	set_run(row, &experiment, &outcome);
+	return row_datum(row);
+}
+
+static void
+begin_series(Experiment *experiment, const WorkerCounts *counts)
+{
+	calibrate_sides(experiment);
+	check_worker_counts(counts, experiment);
+	progress_begin((double) experiment->side_ns * experiment->side_count * counts->count);
+}
+
+Datum
+spinlock_sweep(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+	Workload workload = workload_argument(fcinfo, 2, "workload");
+	Side sides[MAX_SIDES];
+	Datum *names;
+	Experiment experiment = {
+		.sides = sides,
+		.side_count = array_argument(fcinfo, 0, "lock_kinds", MAX_SIDES, &names),
+		.side_ns = duration_argument(fcinfo, 3, 2 * SHORTEST_SLICE_NS),
+		.seed = seed_argument(fcinfo, 4),
+	};
+	WorkerCounts counts;
+
+	for (int i = 0; i < experiment.side_count; i++)
+		sides[i] = (Side){find_lock(TextDatumGetCString(names[i])), workload};
+	worker_counts_argument(fcinfo, 1, &counts);
+
+	begin_series(&experiment, &counts);
+	for (int i = 0; i < counts.count; i++)
+	{
+		Outcome outcome;
+
+		experiment.workers = counts.workers[i];
+		outcome = run_interleaved(&experiment);
+		add_sweep_rows(rows, &experiment, &outcome, counts.warnings);
+		pfree(outcome.sides);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_compare(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+	Workload workload = workload_argument(fcinfo, 3, "workload");
+	Side sides[] = {
+		{lock_argument(fcinfo, 0, "baseline"), workload},
+		{lock_argument(fcinfo, 1, "candidate"),
+		 PG_ARGISNULL(4) ? workload : workload_argument(fcinfo, 4, "candidate_workload")},
+	};
+	int rounds = PG_ARGISNULL(8) ? 0 : int_argument(fcinfo, 8, "rounds", 2, MAX_ROUNDS);
+	Experiment experiment = {
+		.sides = sides,
+		.side_count = 2,
+		.side_ns = duration_argument(fcinfo, 5, 2 * SHORTEST_SLICE_NS * Max(rounds, 2)) / 2,
+		.rounds = rounds,
+		.seed = seed_argument(fcinfo, 9),
+	};
+	Judging judging = judging_arguments(fcinfo, 6);
+	WorkerCounts counts;
+
+	worker_counts_argument(fcinfo, 2, &counts);
+	judging.confidence =
+		confidence_per_row(judging.confidence, comparisons_argument(fcinfo, 10, counts.count));
+
+	begin_series(&experiment, &counts);
+	for (int i = 0; i < counts.count; i++)
+	{
+		Outcome outcome;
+
+		experiment.workers = counts.workers[i];
+		outcome = run_interleaved(&experiment);
+		add_comparison_row(rows, &experiment, &outcome, judging, counts.warnings);
+		pfree(outcome.sides);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_verdict(PG_FUNCTION_ARGS)
+{
+	Rows *row = result_row(fcinfo);
+	double *baseline;
+	double *candidate;
+	int pairs = samples_argument(fcinfo, 0, "baseline", &baseline);
+	int candidates = samples_argument(fcinfo, 1, "candidate", &candidate);
+	Judging judging = judging_arguments(fcinfo, 2);
+	Verdict verdict;
+
+	if (candidates != pairs)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("baseline has %d samples but candidate has %d", pairs, candidates),
+				errdetail("The samples are paired by position."));
+	verdict = judge(baseline, candidate, pairs, judging.margin_pct,
+					confidence_per_row(judging.confidence, comparisons_argument(fcinfo, 4, 1)));
+	set_verdict(row, &verdict);
+	set_number(row, "pairs_needed", ceil(verdict.data_needed * pairs));
+	return row_datum(row);
+}
+
+Datum
+spinlock_take(PG_FUNCTION_ARGS)
+{
+	NamedLock lock = lock_argument(fcinfo, 0, "lock_kind");
+	int iterations = int_argument(fcinfo, 1, "iterations", 0, PG_INT32_MAX);
+	Workload workload = workload_argument(fcinfo, 2, "workload");
+
+	PG_RETURN_INT64(take_cluster_lock(&lock, &workload, iterations));
+}
+
+Datum
+spinlock_taken(PG_FUNCTION_ARGS)
+{
+	NamedLock lock = lock_argument(fcinfo, 0, "lock_kind");
+	int64 count = cluster_lock_count(&lock, DatumGetBool(datum_argument(fcinfo, 1, "reset")));
+
+	if (count < 0)
+		PG_RETURN_NULL();
+	PG_RETURN_INT64(count);
+}
+
+Datum
+spinlock_kinds(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+
+	for (const LockKind *const *kind = lock_kinds; *kind != NULL; kind++)
+	{
+		set_text(rows, "lock_kind", (*kind)->name);
+		set_integer(rows, "available", !((*kind)->traits & LOCK_UNAVAILABLE));
+		set_text(rows, "description", (*kind)->description);
+		set_integer(rows, "takes_delay", (*kind)->traits & LOCK_TAKES_DELAY);
+		set_integer(rows, "shared_mode", (*kind)->traits & LOCK_HAS_SHARED_MODE);
+		set_integer(rows, "for_clients", (*kind)->traits & LOCK_SERVES_CLIENTS);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_delays(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+
+	for (const SpinDelay *delay = spin_delays; delay->name != NULL; delay++)
+	{
+		set_text(rows, "delay", delay->name);
+		set_integer(rows, "available", delay_is_available(delay));
+		set_number(rows, "cost_ns", delay_is_available(delay) ? delay_cost_ns(delay) : NAN);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_warnings(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+
+	for (int code = 0; code < WARNING_COUNT; code++)
+	{
+		set_text(rows, "warning", warning_texts[code].code);
+		set_text(rows, "meaning", warning_texts[code].meaning);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_worker_counts(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+	WorkerCounts counts;
+
+	worker_counts_argument(fcinfo, 0, &counts);
+	if (!PG_ARGISNULL(0))
+		require_worker_slots(&counts);
+	for (int i = 0; i < counts.count; i++)
+	{
+		set_integer(rows, "workers", counts.workers[i]);
+		set_warnings(rows, counts.warnings);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+static void
+add_fact_row(void *rows, const char *name, const char *value)
+{
+	set_text(rows, "name", name);
+	set_text(rows, "value", value);
+	add_row(rows);
+}
+
+Datum
+spinlock_environment(PG_FUNCTION_ARGS)
+{
+	FactSink sink = {add_fact_row, result_set(fcinfo)};
+
+	describe_host(&sink);
+	describe_build(&sink);
+	return (Datum) 0;
+}

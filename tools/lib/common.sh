@@ -1,0 +1,119 @@
+# shellcheck shell=bash
+# What every tool needs: messages, packages, a scratch directory, clean-up.
+
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+tool=${0##*/}
+cleanups=()
+
+say() { printf '%s: %s\n' "$tool" "$*" >&2; }
+
+# The status is spinbench's for an error: 1 and 125 are verdicts.
+fail() {
+	say "error: $*"
+	exit 255
+}
+
+# Prints the comment at the head of the running script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+
+cpu_count() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
+
+have() { command -v "$1" >/dev/null; }
+
+# install_packages DEBIAN_PACKAGE...
+install_packages() {
+	local sudo=()
+	[ $# -gt 0 ] || return 0
+	have apt-get || fail "please install what these Debian packages hold: $*"
+	if [ "$(id -u)" != 0 ]; then
+		have sudo || fail "please run, as root: apt-get install $*"
+		sudo=(sudo)
+	fi
+	say "installing Debian packages${sudo[*]:+ through sudo}: $*"
+	${sudo[@]+"${sudo[@]}"} apt-get update -qq >&2
+	${sudo[@]+"${sudo[@]}"} env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq -y --no-install-recommends "$@" >&2 ||
+		fail "could not install $*"
+}
+
+# need_commands COMMAND:DEBIAN_PACKAGE...
+need_commands() {
+	local pair missing=()
+	for pair; do
+		have "${pair%%:*}" || missing+=("${pair#*:}")
+	done
+	install_packages ${missing[@]+"${missing[@]}"}
+}
+
+# For packages that hold no command.  Only on Debian.
+need_packages() {
+	local package missing=()
+	for package; do
+		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+	done
+	install_packages ${missing[@]+"${missing[@]}"}
+}
+
+# PostgreSQL refuses to run as root.
+as_server_user() {
+	if [ "$(id -u)" != 0 ]; then
+		"$@"
+	elif have setpriv; then
+		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env HOME="$scratch" "$@"
+	else
+		sudo -E -u nobody env HOME="$scratch" PATH="$PATH" "$@"
+	fi
+}
+
+give_to_server_user() {
+	[ "$(id -u)" != 0 ] || chown -R nobody "$@"
+}
+
+clean_up() {
+	local step
+	trap '' INT TERM HUP
+	for step in ${cleanups[@]+"${cleanups[@]}"}; do "$step" || true; done
+	rm -rf "$scratch"
+}
+
+# Sets $scratch, which is removed however the tool ends.
+make_scratch() {
+	local parent=${TMPDIR:-/tmp}
+
+	# make cannot take spaces, and a socket's path must be short.
+	case $parent in *[!A-Za-z0-9_./-]* | [!/]*) parent=/tmp ;; esac
+	[ ${#parent} -le 50 ] && scratch=$parent && as_server_user test -x "$parent" || parent=/tmp
+	scratch=$(mktemp -d "${parent%/}/spin.XXXXXX")
+	trap clean_up EXIT
+	trap 'exit 130' INT
+	trap 'exit 143' TERM HUP
+	chmod 711 "$scratch"
+	umask 022
+}
+
+# quietly LOG COMMAND...: shows the output only if the command fails.
+quietly() {
+	local log=$1
+	shift
+	"$@" >"$log" 2>&1 && return
+	tail -n 40 "$log" >&2
+	return 1
+}
+
+# Runs a command such that a signal to us alone reaches it, and it ends first.
+run_in_front() {
+	local status=0 child
+	if [ -t 0 ]; then
+		# The terminal sends Ctrl-C to it directly, and psql carries on.
+		trap : INT
+		"$@" || status=$?
+	else
+		"$@" <&0 &
+		child=$!
+		trap 'kill -TERM $child 2>/dev/null' INT TERM HUP
+		while wait $child && status=0 || status=$?; kill -0 $child 2>/dev/null; do :; done
+	fi
+	trap 'exit 130' INT
+	trap 'exit 143' TERM HUP
+	return "$status"
+}
