@@ -29,7 +29,8 @@
 #define STAND_BACK_NS (3 * NANOS_PER_MS * LONGEST_TICK_MS)
 #define STUCK_AFTER_NS (5 * NANOS_PER_SEC)
 
-#define BUDGET 1024
+/* About how long we go between looks at interrupts, waits aside. */
+#define BUDGET_NS NANOS_PER_MS
 
 /* The call under way, which the timer's handler reads and writes too. */
 typedef struct Taking
@@ -138,8 +139,16 @@ check_workload_suits_clients(const Workload *workload, double machine_loops_per_
 				0, LONGEST_HOLD_US * NANOS_PER_US);
 }
 
+static uint32
+budget_for(const Workload *workload)
+{
+	int64 stall_ns = workload_stall(workload) == STALL_NONE ? 0 : BUDGET_NS / workload->stall_every;
+
+	return (uint32) (1 + BUDGET_NS / (100 + workload->hold_ns + workload->think_ns + stall_ns));
+}
+
 static void
-take_repeatedly(Contender *me, uint32 iterations)
+take_repeatedly(Contender *me, uint32 iterations, uint32 budget)
 {
 	ClusterLock *shared = taking.shared;
 
@@ -156,7 +165,7 @@ take_repeatedly(Contender *me, uint32 iterations)
 
 		/* A lapsed request may be renewed with no change to "control". */
 		iterations -= taking.kind->loops[false][false](
-			me, me->control_seen != 0 ? 1 : Min(iterations, BUDGET));
+			me, me->control_seen != 0 ? 1 : Min(iterations, budget));
 		stop_starving();
 	}
 	check_cluster_lock(shared, taking.kind->name);
@@ -189,7 +198,7 @@ take_cluster_lock(const NamedLock *lock, Workload *workload, int iterations)
 	{
 		set_spins_per_delay(me.waiter.spins_per_delay);
 		watch_own_wait();
-		take_repeatedly(&me, iterations);
+		take_repeatedly(&me, iterations, budget_for(workload));
 		if (!me.waiter.spins_fixed)
 			*adapted = lock->kind->traits & LOCK_TAKES_DELAY ? me.waiter.spins_per_delay
 															 : server_spins_per_delay();

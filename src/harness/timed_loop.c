@@ -3,13 +3,11 @@
  *	  The timed loop.  The Makefile compiles this file once for each lock kind,
  *	  with LOCK_NAME and LOCK_HEADER set.
  *
- * The fast path reads two words that hardly ever change, and writes nothing
- * shared but the lock and what it protects.  Everything else, the clock
- * included, is for the caller to do between budgets.
+ * The fast path reads one word that hardly ever changes, and writes nothing
+ * shared but the lock and what it protects.  The clock and interrupts are for
+ * the caller to look at between budgets.
  */
 #include "postgres.h"
-
-#include "miscadmin.h"
 
 #include "harness/contender.h"
 #include "harness/kinds.h"
@@ -90,8 +88,7 @@ write_under_lock(Contender *me, char *cell, volatile Counter *counter, uint64 ch
 		count = counter->finished;
 	if (!plain && !HAS_TRAIT(LOCK_IS_NO_LOCK))
 		counter->begun = count + 1;
-	if (hold_loops > 0)
-		chain = do_work(chain ^ count, hold_loops);
+	chain = work_for(chain ^ count, hold_loops);
 	for (uint32 line = 0; !plain && line < me->settings.cache_lines; line++)
 		*further_line(cell, line) = count;
 	if (!HAS_TRAIT(LOCK_COUNTS_ATOMICALLY))
@@ -169,7 +166,7 @@ timed_loop(Contender *me, uint32 budget, bool in_ring, bool plain)
 
 		if (in_ring)
 			ring_send(me->ring);
-	} while (--left > 0 && pg_atomic_read_u32(control) == me->control_seen && !InterruptPending);
+	} while (--left > 0 && pg_atomic_read_u32(control) == me->control_seen);
 
 	me->chain = chain;
 	return budget - left;
