@@ -10,7 +10,7 @@ REGRESS_OPTS = --load-extension=$(EXTENSION)
 
 here := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 sources_in = $(patsubst $(here)/%,%,$(sort $(wildcard $(addprefix $(here)/,$(1)))))
-VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(here)/$(EXTENSION).control)
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(here)/$(EXTENSION).control)
 
 KINDS := $(shell sed -n 's/^LOCK_KIND(\(.*\))/\1/p' $(here)/src/locks/list.h) $(if $(CUSTOM_LOCK),custom)
 KIND_OBJS = $(KINDS:%=src/locks/%.loop.o)
@@ -58,7 +58,7 @@ src/locks/%.loop.o: src/harness/timed_loop.c
 build_facts.h: export BUILD_FLAGS = $(CFLAGS)
 build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
 build_facts.h: FORCE
-	@$(MKDIR_P) $(sort $(dir $(OBJS)))
+	@$(MKDIR_P) $(sort $(dir $(OBJS))) client t/unit
 	@$(SHELL) $(here)/tools/build-facts '$(server_headers)' $@
 
 .PHONY: FORCE dist
@@ -67,5 +67,5 @@ build_facts.h: FORCE
 -include $(here)/t/tests.mk
 
 dist:
-	git -C $(here) archive --prefix=$(EXTENSION)-$(VERSION).0/ \
-		-o '$(CURDIR)/$(EXTENSION)-$(VERSION).0.zip' HEAD
+	git -C $(here) archive --prefix=$(EXTENSION)-$(EXTVERSION).0/ \
+		-o '$(CURDIR)/$(EXTENSION)-$(EXTVERSION).0.zip' HEAD

@@ -113,20 +113,13 @@ add_warnings(const Experiment *experiment, Outcome *outcome, Meter start, bool s
 }
 
 static void
-add_round(SideOutcome *sum, const Totals *round, int number, const Experiment *experiment,
-		  const Side *side)
+add_round(SideOutcome *sum, const Totals *round, int number, int workers)
 {
-	if (round->tally.acquisitions == 0 || round->elapsed_ns <= 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("duration is too short for this workload"),
-				errdetail("No worker took lock \"%s\" in the measured time.", side->lock.name));
-
 	sum->rates[number] =
 		(double) round->tally.acquisitions * NANOS_PER_SEC / (double) round->elapsed_ns;
 
 	/* Not from the grand totals: a different worker may starve in each round. */
-	sum->fairness +=
-		(jain_fairness(round->per_worker, experiment->workers) - sum->fairness) / (number + 1);
+	sum->fairness += (jain_fairness(round->per_worker, workers) - sum->fairness) / (number + 1);
 	sum->totals.elapsed_ns += round->elapsed_ns;
 	sum->totals.starved |= round->starved;
 	add_tally(&sum->totals.tally, &round->tally);
@@ -181,7 +174,7 @@ run_schedule(const Experiment *experiment, Schedule schedule, bool slices_too_sh
 		memset(totals, 0, side_count * sizeof(Totals));
 		run_round(&plan, totals);
 		for (int i = 0; i < side_count; i++)
-			add_round(&outcome.sides[i], &totals[i], round, experiment, &experiment->sides[i]);
+			add_round(&outcome.sides[i], &totals[i], round, experiment->workers);
 	}
 	add_warnings(experiment, &outcome, start, slices_too_short);
 	pfree(totals);
@@ -233,7 +226,7 @@ slice_needed_ns(const Experiment *experiment)
 		int64 for_waits =
 			SLICE_TO_WAIT_RATIO * weighty_wait_ns(&totals[i].waits, WEIGHTY_SHARE * worker_ns);
 		int64 for_work =
-			ACQUISITIONS_PER_SLICE * totals[i].elapsed_ns / Max(totals[i].tally.acquisitions, 1);
+			ACQUISITIONS_PER_SLICE * totals[i].elapsed_ns / totals[i].tally.acquisitions;
 
 		needed = Max(needed, Max(for_waits, for_work));
 		if (workload_pattern(&sides[i].workload) == PATTERN_TIGHT &&

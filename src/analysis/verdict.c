@@ -13,6 +13,8 @@
 #include "analysis/student.h"
 #include "analysis/verdict.h"
 
+#define AMPLE_PAIRS 24
+
 /* Welford's running mean and sum of squared deviations. */
 typedef struct Moments
 {
@@ -66,12 +68,16 @@ judge(const double *baseline, const double *candidate, int pairs, double margin_
 		verdict.kind = VERDICT_FASTER;
 	else if (verdict.high_pct < 0)
 		verdict.kind = VERDICT_SLOWER;
-	else
+	else if (pairs > 1)
 	{
 		/* The interval must clear zero or fit the margin; twice that is safer. */
 		double room = fmax(fabs(ratios.mean), log1p(margin_pct / 100) - fabs(ratios.mean));
 
-		verdict.data_needed = 2 * (half / room) * (half / room);
+		/* More data also comes in more pairs, which shrinks t. */
+		double excess = half / room * student_t(confidence, Max(pairs, AMPLE_PAIRS) - 1) /
+			student_t(confidence, pairs - 1);
+
+		verdict.data_needed = 2 * fmax(excess * excess, 1);
 	}
 	return verdict;
 }

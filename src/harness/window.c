@@ -22,6 +22,7 @@ window_open(Window *window, int64 settle_ns, int64 measure_ns)
 {
 	uint32 control = pg_atomic_read_u32(&window->control);
 
+	window->has_acquisition = false;
 	window->length_ns[PHASE_GATHER] = ENDLESS;
 	window->length_ns[PHASE_SETTLE] = settle_ns;
 	window->length_ns[PHASE_MEASURE] = measure_ns;
@@ -64,7 +65,7 @@ window_keep_time(Window *window, int64 now)
 	Phase phase = window_phase(window);
 	int64 began_at;
 
-	if (phase >= PHASE_DRAIN)
+	if (phase >= PHASE_DRAIN || (phase == PHASE_MEASURE && !window->has_acquisition))
 		return;
 	pg_read_barrier();
 	began_at = window_began_at(window, phase);

@@ -34,6 +34,7 @@ typedef struct Window
 	char alone_in_its_line[PG_CACHE_LINE_SIZE];
 	int64 length_ns[PHASE_DRAIN];
 	pg_atomic_uint64 began_at[PHASE_DRAIN + 1]; /* 0 until then */
+	volatile bool has_acquisition; /* the measured phase lasts until it does */
 } Window;
 
 extern void window_init(Window *window);

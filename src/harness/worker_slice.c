@@ -185,6 +185,7 @@ contend(TimedLoop loop)
 		{
 			start = tally_so_far(acquisitions);
 			measuring = true;
+			budget = 1;
 		}
 		if (CONTROL_PHASE(contender.control_seen) >= PHASE_DRAIN)
 			break;
@@ -196,6 +197,8 @@ contend(TimedLoop loop)
 
 		made = loop(&contender, budget);
 		acquisitions += made;
+		if (measuring && made > 0 && !window->has_acquisition)
+			window->has_acquisition = true;
 
 		now = clock_ns();
 		if (now - before > 4 * SHORTEST_BUDGET_NS)

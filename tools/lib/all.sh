@@ -4,3 +4,4 @@
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 . "$project/tools/lib/install.sh"
 . "$project/tools/lib/cluster.sh"
+. "$project/tools/lib/suites.sh"

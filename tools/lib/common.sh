@@ -117,3 +117,25 @@ run_in_front() {
 	trap 'exit 143' TERM HUP
 	return "$status"
 }
+
+# take_time_budget ARGUMENT...: sets $time_budget to the seconds of any
+# --time-budget among them, and $other_arguments to the rest.
+# shellcheck disable=SC2034
+take_time_budget() {
+	local text
+	other_arguments=()
+	time_budget=
+	while [ $# -gt 0 ] && [ "$1" != -- ]; do
+		case $1 in
+		--time-budget=*) text=${1#*=} ;;
+		--time-budget) text=${2:-} && shift $(($# > 1)) ;;
+		*) other_arguments+=("$1") && shift && continue ;;
+		esac
+		shift
+		[[ $text =~ ^([0-9]{1,6}(\.[0-9]+)?)\ *(s|m|min|h)?$ ]] ||
+			fail "--time-budget must be a time such as 90s, 10min or 1h, not \"$text\""
+		time_budget=$(awk -v n="${BASH_REMATCH[1]}" -v unit="${BASH_REMATCH[3]}" \
+			'BEGIN { printf "%d", n * (unit == "h" ? 3600 : unit ~ /^m/ ? 60 : 1) }')
+	done
+	other_arguments+=("$@")
+}

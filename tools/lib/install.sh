@@ -109,6 +109,7 @@ install_shadow() {
 	done
 	[ "$("$shadow_bin/pg_config" --sharedir)" != "$("$pg_config" --sharedir)" ] ||
 		rewrite_paths "$shadow_bin/postgres" "$root" "$("$pg_config" --sharedir)" "$("$pg_config" --pkglibdir)"
+	ln -sf "$pg_config" "$shadow_bin/pg_config"
 }
 
 # rewrite_paths BINARY ROOT PATH...

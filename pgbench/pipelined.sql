@@ -1,0 +1,3 @@
+-- The 2022 experiment, once per transaction.  Each client needs its own workers.
+--   pgbench -n -f pgbench/pipelined.sql -D queue_size=16384 -D messages=100000 -D workers=2 -t 10
+SELECT test_spinlock_contention_pipelined(:queue_size, 'xyzzy', :messages, :workers);

@@ -1,0 +1,19 @@
+CREATE ROLE regress_spinlock_user;
+
+SELECT proname, has_function_privilege('regress_spinlock_user', oid, 'EXECUTE') AS public
+FROM pg_proc WHERE probin = 'test_spinlock_contention' ORDER BY proname COLLATE "C";
+
+LOAD 'test_spinlock_contention';
+SET ROLE regress_spinlock_user;
+SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
+SET test_spinlock_contention.system_root = '/tmp';
+SET test_spinlock_contention.starvation_limit = '1s';
+RESET ROLE;
+
+GRANT EXECUTE ON FUNCTION spinlock_run TO regress_spinlock_user;
+SET ROLE regress_spinlock_user;
+SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
+RESET ROLE;
+
+DROP OWNED BY regress_spinlock_user;
+DROP ROLE regress_spinlock_user;

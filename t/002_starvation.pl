@@ -1,0 +1,68 @@
+# No waiter is left to wait until s_lock() PANICs.
+use strict;
+use warnings;
+
+use SpinTest qw(start_node query start_query finish run_command eventually
+  worker_pids await_workers backend_of nothing_left no_crash $PROMPTLY);
+use Test::More;
+
+my $node = start_node('starvation', q{test_spinlock_contention.starvation_limit = '50ms'});
+my $unfair = 'spinlock_workload(hold_ns => 8000000, think_ns => 0, sample_waits => true)';
+
+for my $lock (qw(s_lock ttas lwlock))
+{
+	is( query(
+			$node, qq{SELECT 'starved' = ANY (warnings), elapsed_ms >= 1500, 0 < ALL (per_worker), wait_max_ns >= 50e6
+			FROM spinlock_run('$lock', 9, $unfair, '1.5s')}),
+		't|t|t|t',
+		"$lock: the starved are let through, and the run goes on");
+}
+is( query(
+		$node, q{SET test_spinlock_contention.starvation_limit = '30s';
+		SELECT 'starved' = ANY (warnings) FROM spinlock_run(duration => '100ms')}),
+	'f',
+	'no warning without starvation');
+like(
+	finish(start_query($node, q{SELECT 1 FROM spinlock_kinds() LIMIT 0},
+		q{SET test_spinlock_contention.starvation_limit = '2min'}))->{err},
+	qr/outside the valid range/,
+	'the limit cannot be set near the PANIC');
+
+# The holder is the one that runs; the others sleep.
+sub stop_holder
+{
+	my (@pids) = @_;
+	my @running;
+
+	eventually(
+		sub {
+			@running = run_command('ps', '-o', 'pid=,stat=', '-p', join q{,}, @pids)->{out} =~ /(\d+) R/g;
+			return @running == 1;
+		}) or die "found no holder\n";
+	kill 'STOP', $running[0];
+	return $running[0];
+}
+
+for my $lock (qw(s_lock backoff))
+{
+	my $job = start_query($node, "SELECT spinlock_run('$lock', 3, $unfair, '1h')");
+	my $holder = stop_holder(await_workers($node, 3));
+
+	like(finish($job, $PROMPTLY)->{err}, qr/55P03: the run is stuck/, "$lock: a stopped holder is an error");
+	is_deeply([ worker_pids($node) ], [$holder], "$lock: the waiters got out");
+	kill 'CONT', $holder;
+	nothing_left($node, "$lock: the holder goes on");
+}
+
+my $job = start_query($node, "SELECT spinlock_run('s_lock', 3, $unfair, '1h')");
+await_workers($node, 3);
+my $leader = backend_of($node, 'spinlock_run');
+query($node, 'SELECT pg_sleep(0.2)');
+kill 'STOP', $leader;
+ok(eventually(sub { !(my @pids = worker_pids($node)) }), 'workers do not go on without their watchdog');
+kill 'CONT', $leader;
+like(finish($job, $PROMPTLY)->{err}, qr/calling backend stopped responding/, 'and it learns why');
+nothing_left($node, 'a stopped leader');
+
+no_crash($node);
+done_testing();

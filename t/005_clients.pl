@@ -1,0 +1,91 @@
+# spinlock_take, and the pgbench scripts with the real pgbench.
+use strict;
+use warnings;
+
+use SpinTest qw(start_node query start_query finish run_command eventually
+  backend_of nothing_left no_crash $PROMPTLY);
+use Test::More;
+
+my $node = start_node(
+	'clients',
+	'max_connections = 40',
+	q{shared_preload_libraries = 'pg_stat_statements'},
+	'pg_stat_statements.track_planning = on');
+
+sub pgbench
+{
+	my (@arguments) = @_;
+	my $job = run_command('pgbench', @arguments, $node->connstr('postgres'));
+	return "$job->{out}$job->{err}";
+}
+
+like(
+	pgbench(qw(-n -f pgbench/pipelined.sql -D queue_size=16384 -D messages=1000 -D workers=2 -c 2 -t 5)),
+	qr{processed: 10/10}, 'pipelined.sql');
+
+for my $lock (split /\n/, query($node, 'SELECT lock_kind FROM spinlock_kinds() WHERE for_clients AND available'))
+{
+	pgbench(qw(-n -M prepared -f pgbench/take.sql -D iterations=200 -D hold_ns=500 -D think_ns=100 -c 12 -j 2 -t 10 -D), "lock=$lock");
+	is(query($node, "SELECT spinlock_taken('$lock', reset => true)"), 12 * 10 * 200, "take.sql loses no update with $lock");
+}
+
+pgbench(qw(-i -q));
+pgbench(qw(-n -f pgbench/track_planning.sql -c 4 -t 25));
+is( query(
+		$node, q{CREATE EXTENSION pg_stat_statements;
+		SELECT plans, calls FROM pg_stat_statements WHERE query LIKE 'SELECT abalance%'}),
+	'100|100',
+	'track_planning.sql meets in one entry');
+
+my $greedy = 'spinlock_workload(hold_ns => 1000000, think_ns => 0, spins_per_delay => 1)';
+
+sub start_hog
+{
+	my ($lock) = @_;
+	query($node, "SELECT spinlock_taken('$lock', reset => true)");
+	my $job = start_query($node, "SELECT spinlock_take('$lock', 2000000000, $greedy) AS hog");
+
+	eventually(sub { query($node, "SELECT spinlock_taken('$lock') > 0") eq 't' }) or die "no hog\n";
+	return ($job, backend_of($node, 'AS hog'));
+}
+
+my $short_limit = q{SET test_spinlock_contention.starvation_limit = '20ms'};
+
+for my $lock (qw(s_lock tas lwlock))
+{
+	my ($hog, $hog_pid) = start_hog($lock);
+
+	like(finish(start_query($node, $short_limit, "SELECT spinlock_take('$lock', 5, $greedy)"), $PROMPTLY)->{out},
+		qr/^\d+$/, "$lock: a hog stands back for a starved client");
+	for my $verb (qw(cancel terminate))
+	{
+		my $waiter = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
+			"SELECT spinlock_take('$lock', 2000000000, $greedy) AS waiter");
+
+		query($node, "SELECT pg_${verb}_backend(" . backend_of($node, 'AS waiter') . ')');
+		like(finish($waiter, $PROMPTLY)->{err}, qr/57(?:014|P01)/, "$lock: $verb a waiter");
+	}
+	query($node, "SELECT pg_terminate_backend($hog_pid)");
+	like(finish($hog, $PROMPTLY)->{err}, qr/57P01/, "$lock: terminate the holder");
+	is(query($node, "SELECT spinlock_take('$lock', 10)"), 0, "$lock: it is free afterwards");
+}
+
+# A hog holds the lock all but a few nanoseconds of each millisecond.
+my ($hog, $hog_pid) = start_hog('s_lock');
+my $waiter;
+for (1 .. 5)
+{
+	kill 'STOP', $hog_pid;
+	$waiter = finish(start_query($node, $short_limit, 'SELECT spinlock_take()'), 2 * $PROMPTLY);
+	kill 'CONT', $hog_pid;
+	last if $waiter->{err};
+}
+like($waiter->{err}, qr/55P03: .*stuck.*reset => true/s, 'a stopped holder is an error for its waiters');
+like(finish($hog, $PROMPTLY)->{err}, qr/55P03/, 'and for itself');
+like(finish(start_query($node, 'SELECT spinlock_taken()'))->{err}, qr/count is void/, 'the count is withheld');
+is(query($node, 'SELECT spinlock_taken(reset => true), spinlock_take(iterations => 3), spinlock_taken()'),
+	'|0|3', 'a reset mends it');
+
+nothing_left($node, 'clients');
+no_crash($node);
+done_testing();

@@ -1,0 +1,115 @@
+# Stalls really happen, waits are timed, and each warning fires only when due.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils qw(slurp_file);
+use SpinTest qw(start_node query start_query finish eventually await_workers backend_of write_files $WORKERS);
+use Test::More;
+
+my $node = start_node('explain');
+my $linux = $^O eq 'linux';
+my ($cpu) = $linux ? slurp_file('/proc/self/status') =~ /Cpus_allowed_list:\s*(\d+)/ : ('none');
+
+sub run
+{
+	my ($columns, $lock, $workers, $fields) = @_;
+	return query($node, "SELECT $columns FROM spinlock_run('$lock', $workers, spinlock_workload($fields), '100ms')");
+}
+
+is(run('page_faults < acquisitions / 1000, context_switches < acquisitions / 1000', 's_lock', 1, q{}),
+	't|t', 'without stalls, faults and switches are rare');
+is(run('abs(page_faults - acquisitions / 10) < 50', 's_lock', 1, q{stall => 'fault', stall_every => 10}),
+	't', 'every tenth holder takes a page fault');
+is(run('context_switches >= acquisitions / 20, cpu_ns_per_op < ns_per_op', 's_lock', 1,
+		q{stall => 'sleep', stall_every => 10, stall_us => 500}),
+	't|t', 'every tenth holder sleeps');
+
+# A yield switches only if another process wants the CPU.
+my $sharing = "pin => '$cpu', stall_every => 10";
+cmp_ok(
+	run('context_switches::float8 / acquisitions', 'none', 2, "$sharing, stall => 'yield'"),
+	'>', 10 * run('context_switches::float8 / acquisitions', 'none', 2, $sharing),
+	'holders yield');
+
+my $ordered = 'wait_p50_ns <= wait_p99_ns AND wait_p99_ns <= wait_p999_ns AND wait_p999_ns <= wait_max_ns';
+is(run("$ordered, wait_max_ns >= 1000000, sleeps > 0", 's_lock', 3,
+		q{stall => 'sleep', stall_every => 100, stall_us => 5000, sample_waits => true}),
+	't|t|t', 'waits behind a sleeping holder are timed');
+is(run('wait_max_ns IS NULL', 's_lock', 1, 'sample_waits => true'), 't', 'no wait, no percentile');
+is(run("$ordered, contended_pct", 'lwlock', 1, 'sample_waits => true'), 't|0', 'lwlock times whole acquisitions');
+
+my $job = start_query($node, q{SELECT spinlock_run('ttas', 3,
+	spinlock_workload(stall => 'sleep', stall_every => 1, stall_us => 10000), '1h')});
+my $events = query($node, 'SHOW server_version_num') >= 170_000 ? 'SpinlockContentionSleep,SpinlockContentionStall' : 'Extension';
+ok(eventually(sub { query($node, "SELECT string_agg(DISTINCT wait_event, ',') $WORKERS") eq $events }),
+	"our waits show as $events");
+query($node, 'SELECT pg_cancel_backend(' . backend_of($node, 'spinlock_run') . ')');
+finish($job);
+
+my $cpus = query($node, q{SELECT value FROM spinlock_environment() WHERE name = 'usable_cpus'});
+my $apart = 'hold_ns => 0, think_ns => 100000, locks => 1024';
+my @cases = (
+	[ 'uncontended', 't', 's_lock', 2, $apart ],
+	[ 'uncontended', 'f', 's_lock', 2, q{stall => 'sleep', stall_every => 10} ],
+	[ 'uncontended', 'f', 'atomic', 2, $apart ],
+	[ 'uncontended', 'f', 'lwlock', 2, "$apart, shared_pct => 100" ],
+	[ 'oversubscribed', $cpus < 23 || $linux ? 't' : 'f', 'none', 23, "pin => '$cpu'" ],
+	[ 'oversubscribed', 'f', 'none', 1, q{} ],
+	[ 'unfair', 't', 's_lock', 23, 'hold_ns => 10000000, think_ns => 0' ],
+	[ 'unfair', 'f', 's_lock', 1, q{} ],
+	[ 'no_shared_mode', 't', 's_lock', 1, 'shared_pct => 50' ],
+	[ 'no_shared_mode', 'f', 'rw_cas', 1, 'shared_pct => 50' ],
+	[ 'short_run', 't', 's_lock', 1, 'hold_ns => 10000000' ],
+	[ 'short_run', 'f', 's_lock', 1, q{} ],
+	[ 'assert_build', query($node, q{SELECT current_setting('debug_assertions')::bool}), 'none', 1, q{} ]);
+for my $case (@cases)
+{
+	my ($code, $fires, @call) = @{$case};
+	is(run("'$code' = ANY (warnings)", @call), $fires, "$code is $fires for @call");
+}
+
+# The rest come from the machine, so it is made up, and changed in mid-run.
+sub warnings_on
+{
+	my ($before, $during) = @_;
+	my $root = write_files(PostgreSQL::Test::Utils::tempdir(), %{$before});
+	my $run = start_query(
+		$node,
+		"SET test_spinlock_contention.system_root = '$root'",
+		q{SELECT w FROM spinlock_run('none', 1, duration => '700ms'), unnest(warnings) w
+		WHERE w NOT IN ('assert_build', 'coarse_clock')});
+
+	await_workers($node, 1);
+	write_files($root, %{$during});
+	return finish($run)->{out};
+}
+
+my %v1 = (
+	'proc/self/cgroup' => "4:cpu,cpuacct:/box\n",
+	'sys/fs/cgroup/cpu,cpuacct/box/cpu.cfs_quota_us' => "100000\n",
+	'sys/fs/cgroup/cpu,cpuacct/box/cpu.cfs_period_us' => "100000\n",
+	'sys/fs/cgroup/cpu,cpuacct/box/cpu.stat' => "nr_periods 9\nnr_throttled 5\n");
+my %v2 = (
+	'proc/self/cgroup' => "0::/box/inner\n",
+	'sys/fs/cgroup/box/cpu.max' => "100000 100000\n",
+	'sys/fs/cgroup/box/cpu.stat' => "nr_throttled 5\n",
+	'proc/stat' => "cpu  1 2 3 4 5 6 7 1000 0 0\n");
+my $header = query($node, q{SELECT setting FROM pg_config WHERE name = 'INCLUDEDIR-SERVER'}) . '/storage/s_lock.h';
+
+is(warnings_on({ %v2, $header => slurp_file($header) }, {}), q{}, 'old throttling and steal, and our own header, are no cause');
+is(warnings_on(\%v1, { 'sys/fs/cgroup/cpu,cpuacct/box/cpu.stat' => "nr_throttled 6\n" }), "throttled\n", 'throttled, cgroup v1');
+is(warnings_on(\%v2, { 'sys/fs/cgroup/box/cpu.stat' => "nr_throttled 6\n" }), "throttled\n", 'throttled, cgroup v2');
+is(warnings_on(\%v2, { 'proc/stat' => "cpu  1 2 3 4 5 6 7 900000 0 0\n" }), "steal\n", 'steal');
+is(warnings_on({ $header => "/* patched */\n" }, {}), "header_mismatch\n", 'header_mismatch');
+
+my $root = write_files(PostgreSQL::Test::Utils::tempdir(),
+	'sys/devices/system/clocksource/clocksource0/current_clocksource' => "jiffies\n");
+is( query(
+		$node, qq{SET test_spinlock_contention.system_root = '$root';
+		SELECT 'coarse_clock' = ANY (warnings) FROM spinlock_run(duration => '1ms') UNION ALL
+		SELECT 'coarse_clock' = ANY (warnings) FROM spinlock_sweep('{tas}', '{1}', duration => '2ms') UNION ALL
+		SELECT 'coarse_clock' = ANY (warnings) FROM spinlock_compare('tas', 'ttas', '{1}', duration => '4ms')}),
+	"t\nt\nt",
+	'coarse_clock, on runs, sweeps and comparisons alike');
+
+done_testing();

@@ -1,0 +1,120 @@
+# The readers behind spinlock_environment(), on made-up machines and this one.
+use strict;
+use warnings;
+
+use Digest::SHA qw(sha256_hex);
+use POSIX qw(sysconf _SC_PAGESIZE);
+use PostgreSQL::Test::Utils qw(slurp_file);
+use SpinTest qw(start_node query write_files);
+use Test::More;
+
+my $node = start_node('environment');
+my $cpu = 'sys/devices/system/cpu';
+my $clock = 'sys/devices/system/clocksource/clocksource0';
+
+sub facts
+{
+	my ($root) = @_;
+	return map { split /[|]/, $_, 2 } split /\n/, query(
+		$node, qq{SET test_spinlock_contention.system_root = '$root';
+		SELECT name, coalesce(value, 'NULL') FROM spinlock_environment()});
+}
+
+sub machine_reads_as
+{
+	my ($name, $files, %expected) = @_;
+	my %facts = facts(write_files(PostgreSQL::Test::Utils::tempdir(), %{$files}));
+
+	is_deeply({ %facts{ keys %expected } }, \%expected, $name);
+	return unlike(join(q{ }, values %facts), qr/secret/, "$name: no host or user name");
+}
+
+sub siblings
+{
+	my (@lists) = @_;
+	return ("$cpu/online" => "0-$#lists\n",
+		map { ("$cpu/cpu$_/topology/thread_siblings_list" => "$lists[$_]\n") } 0 .. $#lists);
+}
+
+machine_reads_as(
+	'an x86 server',
+	{
+		siblings('0,2', '1,3', '0,2', '1,3'),
+		'proc/cpuinfo' => "processor\t: 0\ncpu family\t: 6\nmodel\t\t: 143\nmodel name\t: Xeon 8488C\nflags\t\t: fpu sse2\n",
+		'proc/cmdline' => "root=/dev/secret nopreempt=x\n",
+		'proc/meminfo' => "MemTotal: 1 kB\nHugePages_Total:     512\nHugepagesize:       2048 kB\n",
+		'proc/self/cgroup' => "0::/user.slice/secret\n",
+		'sys/kernel/debug/sched/preempt' => "none (voluntary) full\n",
+		'sys/kernel/mm/transparent_hugepage/shmem_enabled' => "always [advise] never\n",
+		'sys/devices/system/node/online' => "0-1\n",
+		"$cpu/cpu0/cpufreq/scaling_governor" => "performance\n",
+		"$clock/current_clocksource" => "tsc\n"
+	},
+	cpu_model => 'Xeon 8488C', cores => 2, threads_per_core => 2, numa_nodes => 2, hypervisor => 'none',
+	governor => 'performance', preemption => 'voluntary', huge_pages_reserved => 512, huge_page_kb => 2048,
+	shmem_thp => 'advise', clock_source => 'tsc', cpu_quota => 'none');
+
+machine_reads_as(
+	'an Arm server',
+	{
+		siblings(0 .. 2),
+		'proc/cpuinfo' => "processor\t: 0\nFeatures\t: fp atomics\nCPU implementer\t: 0x41\nCPU part\t: 0xd40\n",
+		'proc/cmdline' => "hostname=secret preempt=lazy quiet\n"
+	},
+	cpu_model => 'Arm implementer 0x41 part 0xd40', cores => 3, threads_per_core => 1, hypervisor => 'NULL', preemption => 'lazy');
+
+machine_reads_as(
+	'a POWER partition',
+	{
+		siblings(('0-3') x 4, ('4-7') x 4),
+		'proc/cpuinfo' => "processor\t: 0\ncpu\t\t: POWER9 (architected)\n\nplatform\t: pSeries\nmachine\t\t: secret\n",
+		'proc/sys/kernel/version' => "#1 SMP PREEMPT_RT secret\@secret\n",
+		'sys/devices/system/node/online' => "0,8\n"
+	},
+	cpu_model => 'POWER9 (architected)', cores => 2, threads_per_core => 4, numa_nodes => 2,
+	hypervisor => 'pSeries', preemption => 'PREEMPT_RT');
+
+my %container = (
+	'proc/self/cgroup' => "5:cpuset:/\n3:cpu,cpuacct:/docker/secret\n",
+	'sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us' => "150000\n",
+	'sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us' => "100000\n",
+	"$clock/available_clocksource" => "kvm-clock tsc\n");
+machine_reads_as('a v1 container', \%container, cpu_quota => '1.5', usable_cpus => 1, hypervisor => 'kvm');
+machine_reads_as(
+	'a v2 container',
+	{
+		'proc/self/cgroup' => "0::/a/b\n",
+		'sys/fs/cgroup/a/b/cpu.max' => "max 100000\n",
+		'sys/fs/cgroup/a/cpu.max' => "50000 100000\n",
+		'sys/fs/cgroup/cpu.max' => "800000 100000\n"
+	},
+	cpu_quota => '0.5', usable_cpus => 1);
+
+my $root = write_files(PostgreSQL::Test::Utils::tempdir(), %container);
+is( query(
+		$node, qq{SET test_spinlock_contention.system_root = '$root';
+		SELECT workers FROM spinlock_run(duration => '1ms'); SELECT array_agg(workers) FROM spinlock_worker_counts()}),
+	"1\n{1,2}",
+	'a quota bounds the default worker counts');
+
+machine_reads_as(
+	'garbage',
+	{ 'proc/cpuinfo' => "model name\t: \xff\x00\n", "$cpu/online" => "7-\n", 'proc/meminfo' => 'HugePages_Total: ' . '9' x 9000 },
+	cpu_model => '??', cores => 'NULL', huge_pages_reserved => 'NULL');
+machine_reads_as('nothing to read', {},
+	map { ($_ => 'NULL') } qw(cpu_model cores numa_nodes hypervisor governor cpu_quota preemption clock_source lock_page_size));
+
+my $everywhere = "00000000-ffffffffffffffff rw-s 0 00:00 0\nRss: 4096 kB\n";
+machine_reads_as('huge pages', { 'proc/self/smaps' => "${everywhere}KernelPageSize: 2048 kB\n" }, lock_page_size => 2_097_152);
+machine_reads_as('some transparent huge pages',
+	{ 'proc/self/smaps' => "${everywhere}KernelPageSize: 4 kB\nShmemPmdMapped: 2048 kB\n" }, lock_page_size => 'NULL');
+
+my %facts = facts(q{});
+my $header = query($node, q{SELECT setting FROM pg_config WHERE name = 'INCLUDEDIR-SERVER'}) . '/storage/s_lock.h';
+my ($binary) = slurp_file($node->data_dir . '/postmaster.opts') =~ /^(\S+)/;
+is($facts{s_lock_h_hash}, substr(sha256_hex(slurp_file($header)), 0, 16), 'the hash of s_lock.h');
+is($facts{server_hash}, substr(sha256_hex(slurp_file($binary)), 0, 16), 'the hash of the server');
+is(query($node, q{SELECT page_size FROM spinlock_run(duration => '1ms')}),
+	$^O eq 'linux' ? sysconf(_SC_PAGESIZE) : q{}, q{the lock's page size});
+
+done_testing();

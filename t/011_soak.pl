@@ -1,0 +1,113 @@
+# Random calls from several connections, with random cancels and terminations.
+# SOAK_SECONDS sets the length, and SOAK_SEED the choices.
+use strict;
+use warnings;
+
+use SpinTest qw(start_node query start_query finish nothing_left no_crash);
+use Test::More;
+use Time::HiRes qw(sleep time);
+
+my $seed = $ENV{SOAK_SEED} // 1;
+my $until = time + ($ENV{SOAK_SECONDS} // 10);
+srand $seed;
+
+my $node = start_node('soak', 'max_worker_processes = 16', q{test_spinlock_contention.starvation_limit = '200ms'});
+my $sound = q{FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'};
+my @kinds = split /\n/, query($node, "SELECT lock_kind $sound");
+my @client_kinds = split /\n/, query($node, "SELECT lock_kind $sound AND for_clients");
+
+sub any_of
+{
+	my (@choices) = @_;
+	return $choices[ rand @choices ];
+}
+
+sub workload
+{
+	my ($for_clients) = @_;
+	my %choices = (
+		hold_ns => [ 0, 50, 5000, 1_000_000 ],
+		think_ns => [ 0, 200, 50_000 ],
+		think_jitter_pct => [ 30, 100 ],
+		cache_lines => [ 1, 4 ],
+		colocate => ['false'],
+		shared_pct => [ 50, 100 ],
+		spins_per_delay => [ 1, 10_000 ],
+		stall => [qw('yield' 'sleep' 'fault')],
+		stall_every => [ 1, 20 ],
+		$for_clients
+		? ()
+		: (pattern => [qw('pipelined' 'ring')], locks => [ 2, 1024 ], queue_size => [ 100, 99_999 ],
+			message => [ q{''}, q{repeat('m', 3000)} ], pin => [q{'none'}], sample_waits => ['true']));
+	return 'spinlock_workload(' . join(q{, }, map { "$_ => " . any_of(@{ $choices{$_} }) } grep { rand() < 0.4 } sort keys %choices) . ')';
+}
+
+sub random_call
+{
+	my ($workers, $time, $kind, $other) = (1 + int rand 7, any_of(qw(10ms 50ms 400ms)), any_of(@kinds), any_of(@kinds));
+	return 'SELECT count(*) FROM ' . any_of(
+		"spinlock_run('$kind', $workers, ${\ workload()}, '$time')",
+		"spinlock_compare('$kind', '$other', '{$workers}', ${\ workload()}, ${\ workload()}, '$time', rounds => 3)",
+		"spinlock_sweep('{$kind,$other}', '{$workers}', ${\ workload()}, '$time')",
+		"test_spinlock_contention_pipelined(1000, 'soak', 5000, $workers, true, '$kind')",
+		"spinlock_take('${\ any_of(@client_kinds)}', 300, ${\ workload(1)})");
+}
+
+my (@jobs, %outcomes);
+
+sub note_outcome
+{
+	my ($job) = @_;
+	my ($state) = finish($job)->{err} =~ /(?:ERROR|FATAL):  (\w{5})/;
+
+	# A worker ended before our code ran in it can leave no error.
+	$state = '57P01' if $job->{err} =~ /exited before it joined|server closed the connection/;
+	$state //= $job->{status} == 0 ? 'done' : 'unknown';
+	diag "$job->{sql}\n$job->{err}" if $state !~ /^(?:done|57014|57P01|53400)$/;
+	return $outcomes{$state}++;
+}
+
+while (time < $until)
+{
+	my @done = grep { $_->{harness}->pump_nb; !$_->{harness}->pumpable } @jobs;
+	note_outcome($_) for @done;
+	@jobs = grep { !defined $_->{status} } @jobs;
+	die "a call hangs: $jobs[0]{sql}\n" if @jobs && time > $jobs[0]{began} + 120;
+	while (@jobs < 3)
+	{
+		my $sql = random_call();
+		push @jobs, start_query($node, $sql);
+		@{ $jobs[-1] }{qw(sql began)} = ($sql, time);
+	}
+	sleep rand 0.1;
+	next if rand() > 0.25;
+	query(
+		$node, sprintf q{SELECT pg_%s_backend(pid) FROM (SELECT pid FROM pg_stat_activity
+		WHERE backend_type = 'test_spinlock_contention' OR application_name = 'background'
+		ORDER BY md5(pid || '%s') LIMIT 1) victim}, any_of(qw(cancel terminate)), rand);
+}
+note_outcome($_) for @jobs;
+
+note "seed $seed: ", join q{, }, map { "$_ $outcomes{$_}" } sort keys %outcomes;
+ok($outcomes{done}, 'some calls ran to their end');
+ok($outcomes{57014} || $outcomes{'57P01'}, 'some were interrupted');
+is_deeply([ grep { !/^(?:done|57014|57P01|53400)$/ } keys %outcomes ], [], 'none failed in any other way');
+nothing_left($node, 'the soak');
+is(query($node, q{SELECT workers FROM spinlock_run(workers => 15, duration => '1ms')}), 15, 'every slot is free');
+is(query($node, "SELECT sum(spinlock_take(lock_kind)) $sound AND for_clients"), 0, 'and every cluster lock');
+
+# Lock names are parsed in the server, so this is where they are fuzzed.
+is( query(
+		$node, qq{SELECT setseed(1.0 / (1 + $seed));} . q{
+		CREATE FUNCTION outcome(name text) RETURNS text LANGUAGE plpgsql AS $$ BEGIN
+			RETURN spinlock_taken(name) >= 0;
+		EXCEPTION WHEN invalid_parameter_value OR feature_not_supported THEN RETURN false; END $$;
+		SELECT count(*) FILTER (WHERE outcome(name)::bool <> (name ~* '^\s*(s_lock\s*|ttas\s*(/\s*none\s*)?)$')),
+			count(*) FILTER (WHERE outcome(name)::bool) > 100
+		FROM (SELECT (SELECT string_agg((ARRAY['ttas', 'TTAS', 's_lock', '/', 'None', ' ', E'\n', '%s', '''', repeat('x', 300)])[1 + floor(10 * random())], '')
+			FROM generate_series(0, i % 5)) FROM generate_series(1, 20000) i) names(name)}) =~ s/^\s+//r,
+	'0|t',
+	'20,000 random lock names are taken or refused as the grammar says');
+
+no_crash($node);
+done_testing();
