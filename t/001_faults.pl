@@ -102,7 +102,7 @@ sub running
 
 for my $victims ('postmaster', 'postmaster and leader')
 {
-	eventually(sub { $node->start(fail_ok => 1) }) or die "no restart\n";
+	$node = start_node($victims =~ tr/ /_/r);
 	$job = start_query($node, $runs{tight});
 	@pids = await_workers($node, 3);
 	my $leader = backend_of($node, 'spinlock');

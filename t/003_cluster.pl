@@ -11,9 +11,9 @@ my $node = start_node('cluster', 'max_worker_processes = 8', 'min_dynamic_shared
 
 my $spins = q{SELECT value FROM spinlock_environment() WHERE name = 'spins_per_delay'};
 my ($before, $after) = split /\n/, query(
-	$node, "$spins; DO \$\$ BEGIN
+	$node, "DO \$\$ BEGIN PERFORM pg_sleep(0.2); END \$\$; $spins; DO \$\$ BEGIN
 		PERFORM spinlock_run('s_lock', 7, spinlock_workload(spins_per_delay => 5000), '50ms');
-		PERFORM spinlock_run('s_lock', 7, duration => '50ms');
+		PERFORM spinlock_run('s_lock', 7 + 0 * i, duration => '1ms') FROM generate_series(1, 50) i;
 	END \$\$; $spins");
 is($after, $before, q{workers leave the cluster's spins_per_delay as it was});
 

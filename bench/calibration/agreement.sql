@@ -1,24 +1,26 @@
--- Separate runs of 1.5 s each, in alternating order, with one calibration.
-CREATE FUNCTION separate_runs(candidate text, workers int4, OUT change_pct float8, OUT low_pct float8, OUT high_pct float8)
+-- Each try is one comparison and one pair of separate 1.5 s runs.  They take
+-- turns, because a lock's standing can drift with the machine within a minute.
+CREATE FUNCTION both_ways(candidate text, workers int4, try int4, OUT sliced float8, OUT separate float8)
 LANGUAGE plpgsql AS $$
 DECLARE
-    calibrated spinlock_workload = (spinlock_run('none', 1, duration => '1ms')).workload;
-    rates float8[] = array_fill(0, ARRAY[16]);
-    side int4;
+    compared record;
+    lock text;
 BEGIN
-    FOR run IN 0 .. 15 LOOP
-        side = (run + run / 2) % 2;
-        rates[1 + 8 * side + run / 2] = r.ops_per_sec
-            FROM spinlock_run((ARRAY['s_lock', candidate])[1 + side], workers, calibrated, '1.5s') r;
+    SELECT * INTO compared FROM spinlock_compare('s_lock', candidate, ARRAY[workers]);
+    sliced = compared.candidate_ops / compared.baseline_ops;
+    separate = 1;
+    FOREACH lock IN ARRAY CASE try % 2 WHEN 0 THEN ARRAY['s_lock', candidate] ELSE ARRAY[candidate, 's_lock'] END LOOP
+        separate = separate * ops_per_sec ^ CASE lock WHEN candidate THEN 1 ELSE -1 END
+            FROM spinlock_run(lock, workers, compared.workload, '1.5s');
     END LOOP;
-    SELECT v.change_pct, v.low_pct, v.high_pct INTO change_pct, low_pct, high_pct
-    FROM spinlock_verdict(rates[1:8], rates[9:16]) v;
 END $$;
 
-SELECT lock, n AS workers, round(c.slice_ms) AS slice_ms,
-       format('%s [%s, %s]', round(c.change_pct::numeric, 1), round(c.low_pct::numeric, 1), round(c.high_pct::numeric, 1)) AS compared,
-       format('%s [%s, %s]', round(s.change_pct::numeric, 1), round(s.low_pct::numeric, 1), round(s.high_pct::numeric, 1)) AS separate,
-       c.low_pct <= s.high_pct AND s.low_pct <= c.high_pct AS overlap
-FROM unnest('{ttas,backoff,ticket,lwlock}'::text[]) lock, unnest('{2,8}'::int4[]) n,
-     spinlock_compare('s_lock', lock, ARRAY[n]) c, separate_runs(lock, n) s
+SELECT lock, workers, round(sliced_pct::numeric, 1) AS sliced_pct, round(separate_pct::numeric, 1) AS separate_pct,
+       format('%s to %s', round(low_pct::numeric, 1), round(high_pct::numeric, 1)) AS sliced_against_separate_pct,
+       0 BETWEEN low_pct AND high_pct AS agree
+FROM (SELECT lock, workers, array_agg(sliced) AS sliced, array_agg(separate) AS separate,
+             100 * exp(avg(ln(sliced))) - 100 AS sliced_pct, 100 * exp(avg(ln(separate))) - 100 AS separate_pct
+      FROM unnest('{ttas,backoff,ticket,lwlock}'::text[]) lock, unnest('{2,8}'::int4[]) workers,
+           generate_series(1, 6) try, both_ways(lock, workers, try)
+      GROUP BY 1, 2) tries, spinlock_verdict(separate, sliced)
 ORDER BY 1, 2;

@@ -1,6 +1,6 @@
 CREATE TABLE ring_twins AS
 SELECT c.workers, c.verdict, (c.high_pct - c.low_pct) / 2 AS half_pct
-FROM generate_series(1, 15) try, unnest('{1,2,8}'::int4[]) n,
+FROM generate_series(1, 20) try, unnest('{1,2,8}'::int4[]) n,
      spinlock_compare('s_lock', 'twin', ARRAY[n + 0 * try], spinlock_workload('pipelined')) c;
 
 -- The spread of separate runs of 0.25 s tells how many would be as precise.

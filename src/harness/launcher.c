@@ -14,6 +14,7 @@
 
 #include "miscadmin.h"
 #include "storage/pmsignal.h"
+#include "storage/proc.h"
 
 #include "harness/launcher.h"
 #include "harness/settings.h"
@@ -166,14 +167,22 @@ crew_await_ready(Crew *crew)
 	}
 }
 
+/*
+ * Workers forget their spins_per_delay as they exit, but exiting together they
+ * contend on the server's own spinlocks and learn a new one.  So both ways of
+ * ending them put the cluster's value back afterwards.
+ */
 void
 crew_dismiss(Crew *crew)
 {
+	int spins_per_delay = ProcGlobal->spins_per_delay;
+
 	window_close(&crew->segment->window, PHASE_FINISHED);
 	segment_wake_workers(crew->segment);
 	for (int worker = 0; worker < crew->launched; worker++)
 		while (!has_stopped(crew, worker))
 			crew_nap(100 * NANOS_PER_MS);
+	ProcGlobal->spins_per_delay = spins_per_delay;
 }
 
 /* The result is thrown away, so we may release on a stopped holder's behalf. */
@@ -208,6 +217,7 @@ count_remaining(Crew *crew, bool signal_them)
 void
 crew_abort(Crew *crew)
 {
+	int spins_per_delay = ProcGlobal->spins_per_delay;
 	int fewest = PG_INT32_MAX;
 	int64 give_up_at = 0;
 
@@ -236,5 +246,6 @@ crew_abort(Crew *crew)
 			break;
 		pg_usleep(1000);
 	}
+	ProcGlobal->spins_per_delay = spins_per_delay;
 	RESUME_INTERRUPTS();
 }
