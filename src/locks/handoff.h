@@ -119,7 +119,7 @@ spin_for_lock(Lock *lock, SpinWait *wait, bool claiming)
 			break;
 	}
 	if (claiming)
-		__atomic_fetch_and(&lock->flags, ~CLAIMED, __ATOMIC_RELAXED);
+		__atomic_fetch_and(&lock->flags, (uint16) ~CLAIMED, __ATOMIC_RELAXED);
 	return taken;
 }
 

@@ -35,7 +35,7 @@ my %rules = (
 		indirect => qr/\t(?:call|jmp) +[*]/
 	},
 	aarch64 => {
-		acquire => qr/\t(?:lda(?:x|p)?r|(?:swp|cas|ldadd)al?)[bh]?\s|__aarch64_\w+_(?:acq|acq_rel|sync)\b/,
+		acquire => qr/\t(?:lda(?:x|p)?r|(?:swp|cas|ldadd)al?)[bh]?\s|__aarch64_\w+_(?:acq|acq_rel|sync)\b|\tstxr\s.*\tdmb\s+ish\n/s,
 		release => qr/\t(?:stlx?r|(?:swp|cas|ldadd)a?l)[bh]?\s|__aarch64_\w+_(?:rel|acq_rel|sync)\b/,
 		builds => [ [], ['-mno-outline-atomics'], ['-march=armv8.1-a'] ],
 		delays => { default => qr/\tisb/, isb => qr/\tisb/, yield => qr/\tyield/, sb => qr/\tsb\b/ },

@@ -1,7 +1,13 @@
-# shellcheck shell=bash source-path=SCRIPTDIR
+# shellcheck shell=bash
 # The shell library behind tools/, bench/ and .ci/.
 
-. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+# shellcheck source=tools/lib/common.sh
+. "$project/tools/lib/common.sh"
+# shellcheck source=tools/lib/install.sh
 . "$project/tools/lib/install.sh"
+# shellcheck source=tools/lib/cluster.sh
 . "$project/tools/lib/cluster.sh"
+# shellcheck source=tools/lib/suites.sh
 . "$project/tools/lib/suites.sh"

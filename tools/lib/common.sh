@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # What every tool needs: messages, packages, a scratch directory, clean-up.
 
-project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tool=${0##*/}
 cleanups=()
 
@@ -14,7 +13,7 @@ fail() {
 }
 
 # Prints the comment at the head of the running script.
-usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
+usage() { sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
 
 cpu_count() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
