@@ -9,7 +9,8 @@
 #include "result.h"
 #include "workload_options.h"
 
-static const char *const result_keys[] = {"label", "started", "complete", NULL};
+static const char *const result_keys[] = {"label",		"started",	  "complete",
+										  "margin_pct", "confidence", NULL};
 static const char *const section_keys[] = {"type", "title", NULL};
 static const char *const row_keys[] = {"workers",
 									   "lock_kind",

@@ -77,5 +77,5 @@ put_environments(StringInfo out, const Json *environments)
 		}
 	}
 	if (*heading != '\0' && json_count(environments) > 1)
-		appendStringInfo(out, "%s  none\n", heading);
+		appendStringInfo(out, "%s  none in these facts\n", heading);
 }

@@ -25,7 +25,7 @@ print_help(void)
 		   "  --clients=N,...             client counts, for pgbench\n"
 		   "  --duration=TIME             measuring time for each row, such as 3s\n"
 		   "  --time-budget=TIME          fit the whole command into this, such as 10min\n"
-		   "  --dry-run                   check all, say how long it would take, and stop\n"
+		   "  --dry-run                   check, say how long it would take, and stop\n"
 		   "  --margin=PERCENT            what still counts as the same (default 1)\n"
 		   "  --confidence=LEVEL          for all rows together (default 0.95)\n"
 		   "  --rounds=N                  samples for each row\n"

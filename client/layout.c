@@ -33,6 +33,12 @@ whole_characters(const char *text, int most)
 	return length;
 }
 
+char *
+shortened(const char *text, int most)
+{
+	return pnstrdup(printable(text), whole_characters(text, most));
+}
+
 static void
 end_line(StringInfo out)
 {
@@ -147,8 +153,7 @@ add_cell(Table *table, const char *text)
 		json_count(table->rows->last) < table->key_columns ? WIDEST_CELL / 2 + 1 : WIDEST_CELL;
 
 	if (json_count(table->rows->last) < MAX_COLUMNS)
-		json_add_string(table->rows->last, NULL,
-						pnstrdup(printable(text), whole_characters(text, widest)));
+		json_add_string(table->rows->last, NULL, shortened(text, widest));
 }
 
 /* The key columns, and those from "first" up to "end". */

@@ -18,6 +18,7 @@ typedef struct Table
 } Table;
 
 extern char *printable(const char *text);
+extern char *shortened(const char *text, int most);
 extern void put_wrapped(StringInfo out, const char *lead, const char *text);
 extern void put_command(StringInfo out, const Json *words);
 

@@ -62,6 +62,7 @@ measure_run(Options *options)
 		counts->values[counts->length++] =
 			(int) strtol(json_text(json_get(result, "environment"), "usable_cpus"), NULL, 10);
 	settle_worker_counts(session, counts);
+	try_lock(session, lock, workload);
 	for (int i = 0; i < counts->length; i++)
 		pace_plan_step((StepCost){1.1, 0.03 + counts->values[i] * SECONDS_PER_WORKER});
 	pace_begin(options, 1, 0.001);
@@ -91,6 +92,8 @@ measure_sweep(Options *options)
 	Json *rows = add_section(result, "sweep", "Throughput by workers");
 	StringInfoData locks;
 
+	for (const Json *lock = json_first(options->operands); lock; lock = lock->next)
+		try_lock(session, lock->text, workload);
 	initStringInfo(&locks);
 	json_write(&locks, options->operands, 0);
 	for (int i = 0; i < options->counts.length; i++)
@@ -171,5 +174,7 @@ measure_compare(Options *options)
 	};
 	bool few_slots = settle_worker_counts(session, &comparison.counts);
 
+	try_lock(session, comparison.baseline, comparison.workload);
+	try_lock(session, comparison.candidate, comparison.candidate_workload);
 	return run_comparisons(session, options, &comparison, 1, 3, few_slots);
 }

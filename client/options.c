@@ -349,6 +349,14 @@ parse_options(int argc, char **argv)
 
 	build_rules();
 	used = read_arguments(&options, own, argv);
+	if (json_first(options.operands) != NULL &&
+		strcmp(json_first(options.operands)->text, "report") == 0)
+	{
+		/* Here "--" only ends the options. */
+		for (int i = own + 1; i < argc; i++)
+			json_add_string(options.operands, NULL, argv[i]);
+		options.pgbench_arguments = NULL;
+	}
 	command = choose_command(&options);
 	for (; *used != NULL; used++)
 		if (!((*used)->commands & options.command))

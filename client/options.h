@@ -8,6 +8,9 @@
 #include "json.h"
 #include "values.h"
 
+/* Of each side, for servers. */
+#define MAX_INSTANCES 32
+
 /* Bits, so that an option can list the commands that take it. */
 typedef enum Command
 {

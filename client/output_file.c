@@ -41,8 +41,8 @@ check_writable(const char *path)
 	struct stat existing;
 	int file;
 
-	if (*path == '\0')
-		fail("an output file's name is empty");
+	if (*path == '\0' || *path == '-')
+		fail("an output file's name must not be empty or start with \"-\": \"%s\"", path);
 	if (target != NULL && stat(target, &existing) == 0)
 	{
 		if (!S_ISREG(existing.st_mode))

@@ -34,20 +34,60 @@ find_pgbench(const char *argv0)
 		program = pg_strdup(path);
 }
 
+/* Whether the word sets the server, the user, the clients or the length. */
+static bool
+is_ours_to_set(const char *word)
+{
+	static const char *const ours[] = {"--cl", "--ti", "--tr", "--init",
+									   "--ho", "--po", "--us", "--db"};
+
+	for (size_t i = 0; i < lengthof(ours); i++)
+		if (strncmp(word, ours[i], strlen(ours[i])) == 0)
+			return true;
+	if (*word++ != '-')
+		return false;
+
+	/* Options without a value can be bundled in front, as in -Sc4. */
+	word += strspn(word, "ClnNrSv");
+	return *word != '\0' && strchr("cTtihpU", *word) != NULL;
+}
+
 void
 check_pgbench(const Json *arguments)
 {
-	static const char *const ours[] = {"-c", "--client",	 "-T", "--time", "-t", "--transactions",
-									   "-i", "--initialize", "-h", "--host", "-p", "--port"};
-
 	for (const Json *word = json_first(arguments); word; word = word->next)
-		for (size_t i = 0; i < lengthof(ours); i++)
-			if (strncmp(word->text, ours[i], strlen(ours[i])) == 0)
-				fail_usage(
-					"pgbench's option %s cannot be passed through: spinbench sets the server, --clients and --duration",
-					ours[i]);
+		if (is_ours_to_set(word->text))
+			fail_usage(
+				"%s cannot be passed to pgbench: spinbench sets the connection, --clients and --duration",
+				word->text);
 	if (!program_runs(program))
 		fail("could not run pgbench; install it, or put it on PATH");
+}
+
+/* The session's own, but under the name by which we find pgbench's clients. */
+static const char *
+connection_string(Session *session, const char *application)
+{
+	StringInfo text = makeStringInfo();
+
+	for (const PQconninfoOption *option = PQconninfo(session); option && option->keyword; option++)
+	{
+		if (option->val == NULL || *option->val == '\0')
+			continue;
+
+		/* Others can read a command line. */
+		if (strcmp(option->keyword, "password") == 0)
+		{
+			setenv("PGPASSWORD", option->val, true);
+			continue;
+		}
+		appendStringInfo(text, "%s='", option->keyword);
+		for (const char *c = option->val; *c != '\0'; c++)
+			appendStringInfo(text, "%s%c", *c == '\'' || *c == '\\' ? "\\" : "", *c);
+		appendStringInfoString(text, "' ");
+	}
+	appendStringInfo(text, "application_name=%s", application);
+	return text->data;
 }
 
 static bool
@@ -75,7 +115,7 @@ double
 run_pgbench(Session *session, const Json *arguments, int clients, int seconds, Json *waits)
 {
 	const char **words = pg_malloc0((json_count(arguments) + 8) * sizeof(char *));
-	Sampler sampler = {session, psprintf("spinbench %d", (int) getpid()), waits};
+	Sampler sampler = {session, psprintf("spinbench_%d", (int) getpid()), waits};
 	Child child = {.arguments = words, .meanwhile = sample_waits, .state = &sampler};
 	long cpus = sysconf(_SC_NPROCESSORS_ONLN);
 	StringInfoData output;
@@ -89,11 +129,8 @@ run_pgbench(Session *session, const Json *arguments, int clients, int seconds, J
 	words[count++] = psprintf("--time=%d", seconds);
 	for (const Json *word = json_first(arguments); word; word = word->next)
 		words[count++] = word->text;
-	words[count] = session->dbname;
+	words[count] = connection_string(session, sampler.application);
 
-	setenv("PGAPPNAME", sampler.application, true);
-	if (session->password != NULL)
-		setenv("PGPASSWORD", session->password, true);
 	initStringInfo(&output);
 	if (!run_child(&child, &output))
 		return 0;

@@ -31,6 +31,8 @@ typedef struct Panels
 	Json *changes; /* an array of objects with the same two parts */
 	Json *counts; /* worker counts seen */
 	const char *count_heading;
+	double margin; /* the narrowest */
+	bool incomplete;
 } Panels;
 
 /* gnuplot expands nothing in single quotes; the space guards a last backslash. */
@@ -59,16 +61,23 @@ series_named(Json *panel, const char *name)
 	return series ? series : json_add(panel, name, json_new(JSON_ARRAY, NULL));
 }
 
+/* Each data line starts with its worker count, and they are kept in that order. */
 static void
 add_rate(Panels *panels, const char *name, const Json *row, const char *key)
 {
+	double workers = json_number(row, "workers");
 	double rate = json_number(row, key);
 	double low = json_number(row, "low");
 	double high = json_number(row, "high");
+	Json *line = json_new(
+		JSON_STRING,
+		psprintf("%g %g %g %g", workers, rate, isnan(low) ? rate : low, isnan(high) ? rate : high));
+	Json **place = &series_named(panels->throughput, name)->first;
 
-	json_add_string(series_named(panels->throughput, name), NULL,
-					psprintf("%g %g %g %g", json_number(row, "workers"), rate,
-							 isnan(low) ? rate : low, isnan(high) ? rate : high));
+	while (*place != NULL && strtod((*place)->text, NULL) <= workers)
+		place = &(*place)->next;
+	line->next = *place;
+	*place = line;
 }
 
 /* A later row replaces an earlier one, so the last worker count is drawn. */
@@ -97,6 +106,7 @@ add_row(Panels *panels, const char *origin, const Json *section, const Json *row
 {
 	static const char *const roles[] = {"baseline", "candidate"};
 	const char *count = psprintf("%g", json_number(row, "workers"));
+	const char *stall = json_text(json_get(row, "workload"), "stall");
 	Json *change;
 
 	if (!json_has_string(panels->counts, count))
@@ -120,7 +130,9 @@ add_row(Panels *panels, const char *origin, const Json *section, const Json *row
 	change = json_add(panels->changes, NULL, json_new(JSON_OBJECT, NULL));
 	json_add_string(
 		change, "name",
-		psprintf("%s%s, %s %s", origin, section_subject(section), count_heading(section), count));
+		psprintf("%s%s%s, %s %s", origin, shortened(section_subject(section), 44),
+				 *stall && strcmp(stall, "none") != 0 ? psprintf(", stall %s", stall) : "",
+				 count_heading(section), count));
 	json_add_string(change, "data",
 					psprintf("%g %g %g", json_number(row, "change_pct"),
 							 json_number(row, "low_pct"), json_number(row, "high_pct")));
@@ -129,16 +141,24 @@ add_row(Panels *panels, const char *origin, const Json *section, const Json *row
 static Panels
 gather(const Json *results)
 {
-	Panels panels = {json_new(JSON_OBJECT, NULL), json_new(JSON_OBJECT, NULL),
-					 json_new(JSON_ARRAY, NULL), json_new(JSON_ARRAY, NULL), "workers"};
+	Panels panels = {json_new(JSON_OBJECT, NULL),
+					 json_new(JSON_OBJECT, NULL),
+					 json_new(JSON_ARRAY, NULL),
+					 json_new(JSON_ARRAY, NULL),
+					 "workers",
+					 100,
+					 false};
 	bool several_workloads = false;
 
 	for (const Json *result = json_first(results); result; result = result->next)
 	{
-		const char *label =
-			*json_text(result, "label") ? json_text(result, "label") : result_name(results, result);
-		const char *origin = json_count(results) > 1 ? psprintf("%s: ", label) : "";
+		const char *label = shortened(json_text(result, "label"), 16);
+		const char *origin = json_count(results) > 1
+			? psprintf("%s%s%s: ", result_name(results, result), *label ? " " : "", label)
+			: "";
 
+		panels.incomplete |= !is_complete(result);
+		panels.margin = fmin(panels.margin, json_number(result, "margin_pct"));
 		several_workloads |= json_count(json_get(result, "sections")) > 1;
 		for (const Json *section = first_section(result); section; section = section->next)
 			for (const Json *row = first_row(section); row; row = row->next)
@@ -203,8 +223,9 @@ put_throughput(StringInfo out, const Panels *panels)
 }
 
 static void
-put_changes(StringInfo out, const Panels *panels, double margin)
+put_changes(StringInfo out, const Panels *panels)
 {
+	double margin = panels->margin;
 	int rows = 0;
 
 	appendStringInfoString(out, "$changes << END\n");
@@ -250,8 +271,8 @@ write_plot_script(StringInfo out, const Json *results)
 	Panels panels = gather(results);
 	const Json *first = json_first(results);
 	const char *label = json_count(results) == 1 ? json_text(first, "label") : "";
-	const char *lead = *label ? psprintf("%s: ", label) : "";
-	double margin = json_number(first, "margin_pct");
+	const char *lead = psprintf("%s%s%s", panels.incomplete ? "INCOMPLETE " : "",
+								shortened(label, 70), *label ? ": " : "");
 	int changes_height =
 		json_first(panels.changes) ? 130 + CHANGE_ROW_HEIGHT * json_count(panels.changes) : 0;
 	int whole = changes_height +
@@ -272,7 +293,7 @@ write_plot_script(StringInfo out, const Json *results)
 	{
 		begin_panel(out, psprintf("%scandidate against baseline", lead), &top, changes_height,
 					whole);
-		put_changes(out, &panels, isnan(margin) ? 0 : margin);
+		put_changes(out, &panels);
 	}
 	if (json_first(panels.waits) != NULL)
 	{

@@ -83,7 +83,10 @@ section_has_verdicts(const Json *section)
 bool
 has_rows(const Json *result)
 {
-	return first_row(first_section(result)) != NULL;
+	for (const Json *section = first_section(result); section; section = section->next)
+		if (first_row(section) != NULL)
+			return true;
+	return false;
 }
 
 bool

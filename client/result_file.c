@@ -60,6 +60,9 @@ row_problem(const Json *section, const Json *row)
 	if (!section_has_verdicts(section))
 		return json_is(json_get(row, "lock_kind"), JSON_STRING) ? NULL
 																: "a row has no \"lock_kind\"";
+	if (strcmp(json_text(row, "baseline"), json_text(first_row(section), "baseline")) != 0 ||
+		strcmp(json_text(row, "candidate"), json_text(first_row(section), "candidate")) != 0)
+		return "the rows of a section compare different locks";
 	for (size_t i = 0; i < lengthof(verdicts); i++)
 		if (strcmp(json_text(row, "verdict"), verdicts[i]) == 0)
 			return NULL;
@@ -102,6 +105,8 @@ result_problem(const Json *result)
 		!json_is(json_get(result, "sections"), JSON_ARRAY) ||
 		!json_is(json_get(result, "complete"), JSON_LITERAL))
 		return "it has no valid \"environment\", \"sections\" and \"complete\"";
+	if (isnan(json_number(result, "margin_pct") + json_number(result, "confidence")))
+		return "it has no valid \"margin_pct\" and \"confidence\"";
 	return sections_problem(result);
 }
 

@@ -15,7 +15,6 @@
 #include "platform/random.h"
 #include "result.h"
 
-#define MAX_INSTANCES 32
 #define USUAL_RUNS 30
 #define USUAL_RUN_SECONDS 0.1
 #define USUAL_PGBENCH_RUNS 6
@@ -51,7 +50,7 @@ run_side(const Match *match, int side, int instance, int count, double seconds, 
 	Json *run;
 
 	if (match->workload == NULL)
-		return run_pgbench(session, match->options->pgbench_arguments, count, Max((int) seconds, 1),
+		return run_pgbench(session, match->options->pgbench_arguments, count, (int) seconds,
 						   json_get(row, psprintf("%s_waits", roles[side])));
 
 	run = query_json(session, "SELECT to_json(r) FROM spinlock_run($1, $2, $3, $4) r",
@@ -126,12 +125,22 @@ judge_row(const Match *match, Json *row, double duration)
 	return verdict != NULL;
 }
 
+/* pgbench takes no fractions. */
+static double
+whole_seconds(double seconds)
+{
+	return Max((int) (seconds + 1e-9), 1);
+}
+
 /* NULL on failure. */
 static Json *
 measure_row(Match *match, int count, double duration)
 {
 	Json *row = new_row(match, count);
 	double seconds = duration / (2 * match->runs);
+
+	if (match->workload == NULL)
+		seconds = whole_seconds(seconds);
 
 	/* Negative runs warm each instance up, and are thrown away. */
 	for (int run = -match->instances; run < match->runs; run++)
@@ -150,7 +159,7 @@ measure_row(Match *match, int count, double duration)
 			json_add(json_get(into, psprintf("%s_runs", roles[side])), NULL, json_new_number(rate));
 		}
 	}
-	return judge_row(match, row, duration) ? row : NULL;
+	return judge_row(match, row, 2 * match->runs * seconds) ? row : NULL;
 }
 
 static void
@@ -235,6 +244,8 @@ prepare_workload(Match *match, Options *options)
 				0, NULL)
 				->text);
 	match->workload = resolve_workload(baseline, options->workload);
+	for (int side = 0; side < 2; side++)
+		try_lock(match->sessions[side][0], match->lock, match->workload);
 }
 
 static void
@@ -247,9 +258,8 @@ prepare_pgbench(Options *options, const Json *result)
 }
 
 static void
-plan_rows(Match *match, bool pgbench)
+plan_rows(Match *match, Options *options, bool pgbench)
 {
-	const Options *options = match->options;
 	int runs = pgbench ? USUAL_PGBENCH_RUNS : USUAL_RUNS;
 
 	/* The same number for every instance. */
@@ -258,6 +268,8 @@ plan_rows(Match *match, bool pgbench)
 	else if (pgbench && match->instances > 1)
 		runs = match->instances;
 	match->runs = (runs + match->instances - 1) / match->instances * match->instances;
+	if (pgbench && options->duration > 2 * match->runs)
+		options->duration = 2 * match->runs * whole_seconds(options->duration / (2 * match->runs));
 
 	for (int i = 0; i < options->counts.length; i++)
 	{
@@ -300,7 +312,7 @@ measure_servers(Options *options)
 		prepare_pgbench(options, result);
 	else
 		prepare_workload(&match, options);
-	plan_rows(&match, pgbench);
+	plan_rows(&match, options, pgbench);
 
 	rows = add_section(result, pgbench ? "pgbench" : "servers",
 					   psprintf("%s on two servers, %d instance%s each",

@@ -107,9 +107,8 @@ query_json(Session *session, const char *sql, int count, const char *const *para
 	PGresult *result = NULL;
 	Json *value = NULL;
 
-	if (!interrupted &&
-		PQsendQueryParams(session->connection, sql, count, NULL, parameters, NULL, NULL, 0))
-		result = await_result(session->connection);
+	if (!interrupted && PQsendQueryParams(session, sql, count, NULL, parameters, NULL, NULL, 0))
+		result = await_result(session);
 	if (PQresultStatus(result) == PGRES_TUPLES_OK)
 	{
 		const char *text =
@@ -121,7 +120,7 @@ query_json(Session *session, const char *sql, int count, const char *const *para
 			tell("error", "could not read the server's answer: %s", problem);
 	}
 	else if (!interrupted)
-		report_failure(session->connection, result);
+		report_failure(session, result);
 	PQclear(result);
 	return value;
 }
@@ -136,42 +135,40 @@ require_json(Session *session, const char *sql, int count, const char *const *pa
 	return value;
 }
 
-static void
-connect_session(Session *session, PasswordPrompt prompt)
+static Session *
+connect_session(const char *dbname, PasswordPrompt prompt)
 {
 	for (bool ask = prompt == PROMPT_ALWAYS;; ask = true)
 	{
 		const char *keywords[] = {"password", "dbname", "client_encoding",
 								  "fallback_application_name", NULL};
-		const char *values[] = {session->password = ask ? simple_prompt("Password: ", false) : NULL,
-								session->dbname, "UTF8", "spinbench", NULL};
+		const char *values[] = {ask ? simple_prompt("Password: ", false) : NULL, dbname, "UTF8",
+								"spinbench", NULL};
+		Session *session = PQconnectdbParams(keywords, values, true);
 		char *problem;
 
-		session->connection = PQconnectdbParams(keywords, values, true);
-		if (PQstatus(session->connection) == CONNECTION_OK)
-			return;
-		problem = pg_strdup(PQerrorMessage(session->connection));
+		if (PQstatus(session) == CONNECTION_OK)
+			return session;
+		problem = pg_strdup(PQerrorMessage(session));
 		pg_strip_crlf(problem);
-		if (ask || prompt == PROMPT_NEVER || !PQconnectionNeedsPassword(session->connection))
+		if (ask || prompt == PROMPT_NEVER || !PQconnectionNeedsPassword(session))
 			fail("%s", problem);
-		PQfinish(session->connection);
+		PQfinish(session);
 	}
 }
 
 Session *
 open_session(const char *dbname, PasswordPrompt prompt)
 {
-	Session *session = pg_malloc0(sizeof(Session));
+	Session *session = connect_session(dbname, prompt);
 	const Json *found;
 
-	session->dbname = dbname;
-	connect_session(session, prompt);
 	PQclear(PQexec(
-		session->connection,
+		session,
 		"SET search_path = ''; SET client_min_messages = warning; SET extra_float_digits = 1; SET intervalstyle = iso_8601"));
 
 	/* So that the server stops if we are killed; not every platform can. */
-	PQclear(PQexec(session->connection, "SET client_connection_check_interval = 500"));
+	PQclear(PQexec(session, "SET client_connection_check_interval = 500"));
 
 	found = require_json(
 		session,
@@ -180,8 +177,7 @@ open_session(const char *dbname, PasswordPrompt prompt)
 		PARAMETERS("test_spinlock_contention"));
 	if (*json_text(found, "schema") != '\0')
 		return session;
-	tell("error", "database \"%s\" lacks the extension test_spinlock_contention",
-		 PQdb(session->connection));
+	tell("error", "database \"%s\" lacks the extension test_spinlock_contention", PQdb(session));
 	tell("hint",
 		 "%sAs a superuser, run in that database: CREATE EXTENSION test_spinlock_contention;",
 		 *json_text(found, "installed")
@@ -210,6 +206,14 @@ resolve_workload(Session *session, const Json *fields)
 	}
 	appendStringInfoString(&sql, ")::text)");
 	return require_json(session, sql.data, count, values)->text;
+}
+
+/* So that whatever the server will refuse is refused before we measure. */
+void
+try_lock(Session *session, const char *lock, const char *workload)
+{
+	require_json(session, "SELECT to_json(workers) FROM spinlock_run($1, 1, $2, '1ms')",
+				 PARAMETERS(lock, workload));
 }
 
 Json *

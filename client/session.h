@@ -9,12 +9,8 @@
 
 #include "options.h"
 
-typedef struct Session
-{
-	PGconn *connection;
-	const char *dbname; /* as given; may be a connection string */
-	const char *password; /* if we asked for it */
-} Session;
+/* One that open_session() has set up. */
+typedef PGconn Session;
 
 /* Values always travel as parameters, never in the query's text. */
 #define PARAMETERS(...) \
@@ -31,6 +27,7 @@ extern Json *require_json(Session *session, const char *sql, int count,
 						  const char *const *parameters);
 
 extern const char *resolve_workload(Session *session, const Json *fields);
+extern void try_lock(Session *session, const char *lock, const char *workload);
 extern Json *read_environment(Session *session);
 extern Json *read_warning_texts(Session *session);
 extern bool settle_worker_counts(Session *session, Counts *counts);

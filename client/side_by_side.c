@@ -23,7 +23,8 @@ table_title(const Json *result, const Json *section)
 		appendStringInfo(&title, " %s", workload_phrase(section));
 	for (const Json *word = json_first(json_get(result, "command")); word; word = word->next)
 	{
-		if (for_pgbench && word->text != NULL)
+		if (word->text != NULL &&
+			(for_pgbench || strstr(word->text, "--loops-per-us=") == word->text))
 			appendStringInfo(&title, " %s", word->text);
 		for_pgbench |= word->text != NULL && strcmp(word->text, "--") == 0;
 	}
@@ -128,6 +129,7 @@ write_side_by_side(StringInfo out, const Json *results)
 							 *json_text(result, "label") ? json_text(result, "label") : "no label",
 							 json_text(result, "started"),
 							 is_complete(result) ? "" : ", INCOMPLETE"));
+		put_command(out, json_get(result, "command"));
 		json_add_string(names, NULL, name);
 		add_environment(environments, name, json_get(result, "environment"));
 		add_environment(environments, psprintf("%s's candidate", name),
@@ -140,6 +142,6 @@ write_side_by_side(StringInfo out, const Json *results)
 	appendStringInfoChar(out, '\n');
 	put_wrapped(
 		out, "",
-		"The columns were measured apart and are not paired: a verdict holds within its column, and a difference between columns has no interval.");
+		"The columns were measured apart and are not paired: a verdict holds within its column, by the margin and confidence of its command, and a difference between columns has no interval.");
 	put_notes(out, notes);
 }

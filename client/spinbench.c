@@ -112,6 +112,8 @@ verdict_status(const Json *results)
 
 	for (const Json *result = json_first(results); result; result = result->next)
 	{
+		if (!section_has_verdicts(first_section(result)))
+			fail("--fail-if-slower needs results with verdicts");
 		if (has_verdict(result, "slower"))
 			return EXIT_SLOWER;
 		if (has_verdict(result, "undecided") || !is_complete(result))

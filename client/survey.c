@@ -78,6 +78,7 @@ measure_survey(Options *options)
 	Comparison comparisons[lengthof(questions)];
 	int count = 0;
 
+	try_lock(session, "s_lock", resolve_workload(session, options->workload));
 	for (const Question *question = questions; question < questions + lengthof(questions);
 		 question++)
 	{

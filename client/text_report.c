@@ -182,14 +182,15 @@ put_time_to_decide(StringInfo out, const Json *section)
 {
 	for (const Json *row = first_row(section); row; row = row->next)
 	{
-		const char *more = psprintf("%s instances", as_count(json_number(row, "pairs_needed")));
+		double pairs = json_number(row, "pairs_needed");
+		const char *more =
+			pairs <= MAX_INSTANCES ? psprintf("About %.0f instances", pairs) : "A wider --margin";
 
 		if (!isnan(json_number(row, "seconds_needed")))
-			more = format_duration(json_number(row, "seconds_needed"));
-		else if (isnan(json_number(row, "pairs_needed")))
+			more = psprintf("About %s", format_duration(json_number(row, "seconds_needed")));
+		else if (isnan(pairs))
 			continue;
-		put_wrapped(out, "  ",
-					psprintf("About %s may decide the row for %s.", more, count_of(row)));
+		put_wrapped(out, "  ", psprintf("%s may decide the row for %s.", more, count_of(row)));
 	}
 }
 

@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish run_command eventually
-  worker_pids await_workers backend_of nothing_left no_crash $PROMPTLY);
+  worker_pids await_workers backend_of kill_often nothing_left no_crash $PROMPTLY);
 use Test::More;
 
 my $node = start_node('starvation', q{test_spinlock_contention.starvation_limit = '50ms'});
@@ -46,7 +46,9 @@ sub stop_holder
 for my $lock (qw(s_lock backoff))
 {
 	my $job = start_query($node, "SELECT spinlock_run('$lock', 3, $unfair, '1h')");
-	my $holder = stop_holder(await_workers($node, 3));
+	my @pids = await_workers($node, 3);
+	query($node, 'SELECT pg_sleep(0.2)');
+	my $holder = stop_holder(@pids);
 
 	like(finish($job, $PROMPTLY)->{err}, qr/55P03: the run is stuck/, "$lock: a stopped holder is an error");
 	is_deeply([ worker_pids($node) ], [$holder], "$lock: the waiters got out");
@@ -54,7 +56,30 @@ for my $lock (qw(s_lock backoff))
 	nothing_left($node, "$lock: the holder goes on");
 }
 
-my $job = start_query($node, "SELECT spinlock_run('s_lock', 3, $unfair, '1h')");
+my $job = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
+	q{SELECT spinlock_run('s_lock', 2, spinlock_workload(hold_ns => 8000000, think_ns => 0, spins_per_delay => 1), '1h')});
+my @pair = await_workers($node, 2);
+query($node, 'SELECT pg_sleep(0.2)');
+my $stopped = stop_holder(@pair);
+kill_often('USR1', grep { $_ != $stopped } @pair);
+kill 'CONT', $stopped;
+like(finish($job, $PROMPTLY)->{err}, qr/too many signals/, 'a storm of signals, each ending a sleep, is an error');
+
+# Workers sleep this long before our code runs in them.
+$job = start_query($node, 'ALTER SYSTEM SET post_auth_delay = 4', 'SELECT pg_reload_conf(), pg_sleep(0.2)',
+	'SELECT spinlock_run(workers => 2)', 'ALTER SYSTEM RESET ALL', 'SELECT pg_reload_conf(), pg_sleep(0.2)');
+like(finish($job, $PROMPTLY)->{err}, qr/stuck.*Only 0 of 2/s, 'so are workers that never get ready');
+nothing_left($node, 'these errors');
+
+$job = start_query($node, q{SELECT spinlock_run('s_lock', 1, spinlock_workload('ring'), '1h')});
+await_workers($node, 1);
+$stopped = backend_of($node, 'spinlock_run');
+kill 'STOP', $stopped;
+query($node, 'SELECT pg_sleep(2.5)');
+kill 'CONT', $stopped;
+like(finish($job, $PROMPTLY)->{err}, qr/calling backend stopped responding/, 'a ring whose leader was stopped gives no figure');
+
+$job = start_query($node, "SELECT spinlock_run('s_lock', 3, $unfair, '1h')");
 await_workers($node, 3);
 my $leader = backend_of($node, 'spinlock_run');
 query($node, 'SELECT pg_sleep(0.2)');

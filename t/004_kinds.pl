@@ -32,7 +32,7 @@ for my $kind (@kinds)
 # A full ring would take minutes to work off under the lock.
 is( finish(
 		start_query(
-			$node, q{SELECT acquisitions > 0 FROM spinlock_run('s_lock', 2,
+			$node, q{SELECT acquisitions > 0 FROM spinlock_run('s_lock', 9,
 			spinlock_workload('pipelined', hold_ns => 10000000, queue_size => 1000000), '50ms')}),
 		$PROMPTLY)->{out},
 	"t\n",

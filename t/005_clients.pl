@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish run_command eventually
-  backend_of nothing_left no_crash $PROMPTLY);
+  backend_of kill_often nothing_left no_crash $PROMPTLY);
 use Test::More;
 
 my $node = start_node(
@@ -70,18 +70,43 @@ for my $lock (qw(s_lock tas lwlock))
 	is(query($node, "SELECT spinlock_take('$lock', 10)"), 0, "$lock: it is free afterwards");
 }
 
-# A hog holds the lock all but a few nanoseconds of each millisecond.
-my ($hog, $hog_pid) = start_hog('s_lock');
-my $waiter;
-for (1 .. 5)
+# At work and alone, a hog holds the lock for all but a thousandth of the time.
+sub stop_in_lock
 {
-	kill 'STOP', $hog_pid;
-	$waiter = finish(start_query($node, $short_limit, 'SELECT spinlock_take()'), 2 * $PROMPTLY);
-	kill 'CONT', $hog_pid;
-	last if $waiter->{err};
+	my ($pid) = @_;
+	my $count = query($node, 'SELECT spinlock_taken()');
+
+	eventually(sub { query($node, 'SELECT spinlock_taken()') > $count + 10 }) or die "the hog is idle\n";
+	return kill 'STOP', $pid;
 }
+
+# Every signal ends a sleep, and s_lock() PANICs after a thousand.
+my ($hog, $hog_pid) = start_hog('s_lock');
+stop_in_lock($hog_pid);
+my $waiter = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
+	"SELECT spinlock_take('s_lock', 1, $greedy) AS waiter");
+kill_often('HUP', backend_of($node, 'AS waiter'));
+kill 'CONT', $hog_pid;
+is(finish($waiter, $PROMPTLY)->{status}, 0, 'a waiter outlasts a storm of signals');
+
+# A waiter that is itself stopped has not waited all that time.
+stop_in_lock($hog_pid);
+$waiter = start_query($node, $short_limit, 'SELECT spinlock_take() AS waiter');
+my $waiter_pid = backend_of($node, 'AS waiter');
+query($node, 'SELECT pg_sleep(0.3)');
+kill 'STOP', $waiter_pid;
+kill 'CONT', $hog_pid;
+my $count = query($node, 'SELECT spinlock_taken()');
+cmp_ok(query($node, 'SELECT spinlock_taken() FROM pg_sleep(5.5)'), '>', $count + 100, 'a stopped waiter holds nobody up');
+kill 'CONT', $waiter_pid;
+is(finish($waiter, $PROMPTLY)->{status}, 0, 'and does not call the lock stuck');
+
+stop_in_lock($hog_pid);
+$waiter = finish(start_query($node, $short_limit, 'SELECT spinlock_take()'), 2 * $PROMPTLY);
 like($waiter->{err}, qr/55P03: .*stuck.*reset => true/s, 'a stopped holder is an error for its waiters');
-like(finish($hog, $PROMPTLY)->{err}, qr/55P03/, 'and for itself');
+query($node, 'SELECT spinlock_taken(reset => true), spinlock_take(iterations => 100)');
+kill 'CONT', $hog_pid;
+like(finish($hog, $PROMPTLY)->{err}, qr/55P03/, 'and for itself, even after a reset that came too early');
 like(finish(start_query($node, 'SELECT spinlock_taken()'))->{err}, qr/count is void/, 'the count is withheld');
 is(query($node, 'SELECT spinlock_taken(reset => true), spinlock_take(iterations => 3), spinlock_taken()'),
 	'|0|3', 'a reset mends it');

@@ -46,6 +46,12 @@ ok(eventually(sub { query($node, "SELECT string_agg(DISTINCT wait_event, ',') $W
 query($node, 'SELECT pg_cancel_backend(' . backend_of($node, 'spinlock_run') . ')');
 finish($job);
 
+is( query(
+		$node, qq{SELECT slice_ms = 50 OR '$cpu' = 'none' FROM spinlock_compare('tas', 'tas', '{1}',
+		spinlock_workload(pin => 'none'), spinlock_workload(pin => '$cpu'), '200ms', rounds => 2)}),
+	't',
+	'sides that differ in pinning get whole runs');
+
 my $cpus = query($node, q{SELECT value FROM spinlock_environment() WHERE name = 'usable_cpus'});
 my $apart = 'hold_ns => 0, think_ns => 100000, locks => 1024';
 my @cases = (

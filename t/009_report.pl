@@ -54,6 +54,8 @@ my @refusals = (
 	[ $original =~ s/spinbench/\xff\xff/r, 'not UTF-8' ],
 	[ $original =~ s/"label":/"label": 1, "label":/r, 'key "label" twice' ],
 	[ edited(sub { $_[0]{format_version} = 2 }), 'format version 2' ],
+	[ edited(sub { delete $_[0]{confidence} }), 'no valid "margin_pct" and "confidence"' ],
+	[ edited(sub { $_[0]{sections}[0]{rows}[1]{candidate} = 'mcs' }), 'compare different locks' ],
 	[ edited(sub { $_[0]{sections} = [] }), 'no rows' ],
 	[ edited(sub { $_[0]{sections}[0]{rows}[1]{change_pct} = '3,5' }), 'no number for "change_pct"' ],
 	[ edited(sub { $_[0]{sections}[0]{rows}[1]{verdict} = 'great' }), 'no valid "verdict"' ]);
@@ -70,10 +72,27 @@ like(report($original, '--csv', "$folder/result.json")->{err}, qr/named twice/, 
 report(edited(sub { $_[0]{label} = '=1+1' }), '--csv', "$folder/out.csv");
 like(slurp_file("$folder/out.csv"), qr/^"'=1[+]1",/m, 'a label is no formula');
 
+like(run_command(qw(spinbench report --fail-if-slower -- t/fixtures/sweep_v1.json))->{err},
+	qr/needs results with verdicts/, 'no verdict is not a good one');
+is(report(edited(sub { unshift @{ $_[0]{sections} }, { type => 'compare', rows => [] } }))->{out},
+	slurp_file('t/fixtures/compare_v1.txt'), 'an empty section is passed over');
+
+# A stand-in for gnuplot that hands the script back.
+write_files($folder, 'bin/gnuplot' => "#!/bin/sh\nexec cat\n");
+chmod 0755, "$folder/bin/gnuplot";
+{
+	local $ENV{PATH} = "$folder/bin:$ENV{PATH}";
+	report(edited(sub { @{ $_[0]{sections}[0]{rows} } = reverse @{ $_[0]{sections}[0]{rows} }; $_[0]{complete} = JSON::PP::false }),
+		't/fixtures/compare_v1.json', '--plot', "$folder/script.svg");
+}
+is(scalar(() = slurp_file("$folder/script.svg") =~ /series\d << END\n1 .*\n2 .*\nEND/g), 4, 'a plot keeps files apart, and workers in order');
+like(slurp_file("$folder/script.svg"), qr/title 'INCOMPLETE/, 'and says if one was cut short');
+
 my $other = edited(sub { $_[0]{label} = 'elsewhere'; $_[0]{environment}{kernel} = 'Linux 9.9'; $_[0]{sections}[0]{rows}[0]{change_pct} = 42 });
 my $text = report($other, ('t/fixtures/compare_v1.json') x 5, 't/fixtures/sweep_v1.json', '--plot', "$folder/all.svg")->{out};
 like($text, qr/A: elsewhere.*Differences\n  kernel\n    A: Linux 9[.]9/s, 'side by side: the environments');
 like($text, qr/workers 1 +[+]42[.]0% \w+ .* [-+]\d/, 'side by side: a column each');
+like($text, qr/spinbench compare s_lock handoff/, 'side by side: each command, with its margin and settings');
 like($text, qr/not paired/, 'side by side: no pretence');
 unlike($text, qr/^.{79}/m, 'side by side: cut to fit a mail');
 like(slurp_file("$folder/all.svg"), qr/elsewhere/, 'side by side: one plot');

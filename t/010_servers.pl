@@ -50,11 +50,11 @@ unlike($job->{out}, qr/same_binary/, 'and they are not called the same');
 # The planted slowdown: only the candidate naps.
 write_files($folder, 'a script.sql' => "SELECT pg_sleep(coalesce(current_setting('my.nap', true)::float8, :nap));\n");
 my @pgbench = ('--', '-f', "$folder/a script.sql", qw(-D nap=0 -M prepared));
-$job = servers(@sides, qw(--clients 2 --rounds 3 --duration 6s --fail-if-slower), @pgbench);
+$job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients 2 --rounds 3 --duration 6s --fail-if-slower), @pgbench);
 is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $job->{err};
 like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event behind it');
 
-my $clients = q{SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'spinbench %'};
+my $clients = q{SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'spinbench_%'};
 $job = start_command(qw(spinbench servers), @sides, qw(--clients 2 --duration 1h), @pgbench);
 eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 2 }) or die "no pgbench\n";
 $job->{harness}->signal('INT');
@@ -64,7 +64,8 @@ ok(eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 0
 for my $refusal (
 	[ [ @sides[ 0, 1 ] ], qr/needs --baseline and --candidate/ ],
 	[ [ @sides, qw(--clients 2) ], qr/--clients goes with pgbench/ ],
-	[ [ @sides, qw(-- -S -c 4) ], qr/-c cannot be passed through/ ],
+	[ [ @sides, qw(-- -S -c 4) ], qr/-c cannot be passed/ ],
+	[ [ @sides, qw(-- -ST2) ], qr/-ST2 cannot be passed/ ],
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],
 	[ [ @sides, qw(--duration 1s -- -S) ], qr/--duration must be from 12s/ ],
 	[ [ @sides, qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])

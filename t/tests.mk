@@ -9,7 +9,7 @@ t/unit/properties: t/unit/properties.c client/values.c $(PURE_SOURCES) $(HEADERS
 		$(filter %.c,$^) $(FRONTEND_LIBS) $(LDFLAGS) -o $@
 
 t/unit/fuzz: t/unit/fuzz.c $(PURE_CLIENT_SOURCES) $(PURE_SOURCES) $(HEADERS_USED)
-	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	clang -g -O1 -Wno-ignored-attributes -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		$(CPPFLAGS) $(CLIENT_CPPFLAGS) -I$(here)/client $(filter %.c,$^) $(FRONTEND_LIBS) -o $@
 
 EXTRA_CLEAN += t/unit/properties t/unit/fuzz

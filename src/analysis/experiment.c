@@ -23,8 +23,8 @@
 
 #define ACQUISITIONS_PER_SLICE 500
 
-/* Long beside the scheduler's own time slices, which act as waits do. */
-#define OVERSUBSCRIBED_SLICE_NS (200 * NANOS_PER_MS)
+/* Long beside the time that the scheduler takes to switch or move processes. */
+#define SCHEDULER_SLICE_NS (200 * NANOS_PER_MS)
 
 /* The machine's counters as a measurement begins. */
 typedef struct Meter
@@ -231,7 +231,11 @@ slice_needed_ns(const Experiment *experiment)
 		needed = Max(needed, Max(for_waits, for_work));
 		if (workload_pattern(&sides[i].workload) == PATTERN_TIGHT &&
 			is_oversubscribed(&sides[i].workload, experiment->workers))
-			needed = Max(needed, OVERSUBSCRIBED_SLICE_NS);
+			needed = Max(needed, SCHEDULER_SLICE_NS);
+
+		/* Workers that are let loose stay at first where they were pinned. */
+		if (strcmp(sides[i].workload.pin, sides[0].workload.pin) != 0)
+			needed = Max(needed, SCHEDULER_SLICE_NS);
 	}
 	pfree(totals);
 	return needed;

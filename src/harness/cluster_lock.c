@@ -43,6 +43,7 @@ attach(const LockKind *kind)
 		memset(shared, 0, sizeof(ClusterLock));
 		memcpy(shared->cell, fresh, sizeof(fresh));
 		pg_atomic_init_u32(&shared->control, 0);
+		pg_atomic_init_u32(&shared->mendings, 0);
 		pg_atomic_init_u64(&shared->stand_back_until, 0);
 		pg_atomic_init_u64(&shared->count_at_reset, 0);
 		shared->loops_per_us = loops_per_us;
@@ -76,7 +77,7 @@ check_cluster_lock(ClusterLock *shared, const char *name)
 			errmsg("the cluster's \"%s\" lock was stuck, and its count is void", name),
 			errdetail("A client was stopped while it held the lock."),
 			errhint(
-				"Continue or end that client, then run SELECT spinlock_taken('%s', reset => true).",
+				"Let that client continue, then run SELECT spinlock_taken('%s', reset => true).",
 				name));
 }
 
@@ -100,8 +101,9 @@ cluster_lock_count(const NamedLock *lock, bool reset)
 			((volatile Counter *) (shared->cell + COUNTER_OFFSET(false)))->finished;
 	} while (reset && !pg_atomic_compare_exchange_u64(&shared->count_at_reset, &origin, count));
 
-	if (reset &&
-		(pg_atomic_fetch_and_u32(&shared->control, ~CLUSTER_LOCK_STUCK) & CLUSTER_LOCK_STUCK))
-		return -1;
-	return (int64) (count - origin);
+	if (!reset || !(pg_atomic_read_u32(&shared->control) & CLUSTER_LOCK_STUCK))
+		return (int64) (count - origin);
+	pg_atomic_fetch_add_u32(&shared->mendings, 1);
+	pg_atomic_fetch_and_u32(&shared->control, ~CLUSTER_LOCK_STUCK);
+	return -1;
 }

@@ -17,6 +17,7 @@ typedef struct ClusterLock
 {
 	char cell[CELL_SIZE(MAX_CLUSTER_CACHE_LINES)];
 	pg_atomic_uint32 control;
+	pg_atomic_uint32 mendings; /* resets of a stuck lock */
 	pg_atomic_uint64 stand_back_until;
 	pg_atomic_uint64 count_at_reset;
 	double loops_per_us;

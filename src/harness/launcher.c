@@ -18,6 +18,7 @@
 
 #include "harness/launcher.h"
 #include "harness/settings.h"
+#include "harness/watchdog.h"
 #include "harness/worker.h"
 
 /* The postmaster frees a slot a little after its worker has stopped. */
@@ -132,12 +133,18 @@ report_failed_start(int worker)
 			errhint("The server log has its error."));
 }
 
-/* Raises a worker's error as our own. */
+/* Raises a worker's error as our own, and shows the workers that we are alive. */
 void
 crew_check(Crew *crew)
 {
 	WorkerFailure *failure = &crew->segment->failure;
+	int64 now = clock_ns();
+	int64 absence = now - (int64) pg_atomic_exchange_u64(&crew->segment->leader_seen_at, now);
 
+	if (absence > crew->segment->patience_ns)
+		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
+				errmsg("the calling backend stopped responding for %.1f s",
+					   (double) absence / NANOS_PER_SEC));
 	if (pg_atomic_read_u32(&failure->state) == FAILURE_WRITTEN)
 	{
 		pg_read_barrier();
@@ -153,8 +160,19 @@ crew_check(Crew *crew)
 void
 crew_await_ready(Crew *crew)
 {
-	while (pg_atomic_read_u32(&crew->segment->ready) < (uint32) crew->launched)
+	uint32 ready;
+	uint32 ready_before = 0;
+	int64 changed_at = clock_ns();
+
+	while ((ready = pg_atomic_read_u32(&crew->segment->ready)) < (uint32) crew->launched)
 	{
+		if (ready != ready_before)
+			changed_at = clock_ns();
+		ready_before = ready;
+		if (clock_ns() - changed_at > crew->segment->patience_ns)
+			ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("the run is stuck"),
+					errdetail("Only %u of %d workers got ready.", ready, crew->launched));
+
 		crew_nap(100 * NANOS_PER_MS);
 		crew_check(crew);
 		for (int worker = 0; worker < crew->launched; worker++)
@@ -180,8 +198,11 @@ crew_dismiss(Crew *crew)
 	window_close(&crew->segment->window, PHASE_FINISHED);
 	segment_wake_workers(crew->segment);
 	for (int worker = 0; worker < crew->launched; worker++)
-		while (!has_stopped(crew, worker))
-			crew_nap(100 * NANOS_PER_MS);
+	{
+		for (int64 began_at = clock_ns(); !has_stopped(crew, worker); crew_nap(100 * NANOS_PER_MS))
+			if (clock_ns() - began_at > crew->segment->patience_ns)
+				report_stuck(worker, false, clock_ns() - began_at);
+	}
 	ProcGlobal->spins_per_delay = spins_per_delay;
 }
 

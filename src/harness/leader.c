@@ -56,7 +56,6 @@ begin_slice(Leader *leader, const Slice *slice)
 
 	pg_atomic_write_u32(&segment->gathered, 0);
 	pg_atomic_write_u32(&segment->drained, 0);
-	pg_atomic_write_u64(&segment->leader_seen_at, clock_ns());
 	window_open(&segment->window, slice->settle_ns, slice->measure_ns);
 	segment_wake_workers(segment);
 }
@@ -72,6 +71,7 @@ end_slice(Leader *leader)
 	int64 writes = 0;
 	int64 torn_reads = 0;
 
+	crew_check(&leader->crew);
 	pg_read_barrier();
 	for (int lock = 0; lock < side->workload.locks; lock++)
 	{
@@ -249,8 +249,6 @@ lead_messages(Leader *leader, int64 messages, bool verify)
 		crew_nap(watchdog_period_ns(leader->watchdog));
 	}
 
-	window_advance(&segment->window, PHASE_GATHER);
-	window_advance(&segment->window, PHASE_SETTLE);
 	for (began_at = now = clock_ns(); !ring_is_empty(&traffic); now = clock_ns())
 	{
 		starved |= supervise(leader, now);

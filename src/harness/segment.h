@@ -86,7 +86,7 @@ typedef struct Segment
 	int current_side;
 	uint64 seed;
 	Latch *leader_latch;
-	int64 leader_patience_ns;
+	int64 patience_ns; /* a process silent for longer is taken to be stopped */
 	pg_atomic_uint64 leader_seen_at;
 
 	/* Workers that have got this far; the last wakes the leader. */

@@ -11,6 +11,8 @@
  */
 #include "postgres.h"
 
+#include <signal.h>
+
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/spin.h"
@@ -41,8 +43,11 @@ typedef struct Taking
 	int spins_per_delay_before;
 	volatile uint32 wait_number;
 	uint32 watched_wait;
-	int64 watched_since;
-	volatile int64 starved_since; /* 0 unless we are counted in "control" */
+	int64 last_tick_at;
+	int64 waited_ns; /* in the watched wait, leaving out time we were stopped */
+	int64 starved_ns; /* of that, since the others began to stand back */
+	volatile bool starving; /* we are counted in "control" */
+	sigset_t signals_before;
 } Taking;
 
 static Taking taking;
@@ -50,36 +55,71 @@ static Taking taking;
 /* What this backend has learnt about each kind, kept between calls. */
 static int adapted_spins[MAX_LOCK_KINDS];
 
+/*
+ * Any signal ends a sleep in s_lock(), so a thousand NOTIFYs or reloads would
+ * reach its PANIC within a second.  These are held back while we may be in it.
+ */
+static const int held_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGUSR1};
+
+static void
+hold_signals(bool hold)
+{
+	sigset_t mask = taking.signals_before;
+
+	if (!(taking.kind->traits & LOCK_WAITS_IN_S_LOCK))
+		return;
+	for (size_t i = 0; hold && i < lengthof(held_signals); i++)
+		sigaddset(&mask, held_signals[i]);
+	sigprocmask(SIG_SETMASK, &mask, NULL);
+}
+
+static bool
+has_interrupt(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < lengthof(held_signals); i++)
+		if (sigismember(&pending, held_signals[i]))
+			return true;
+	return InterruptPending;
+}
+
+/* Returns the milliseconds until the next tick. */
+static int
+ask_to_be_let_through(int64 now, int64 tick_ns)
+{
+	ClusterLock *shared = taking.shared;
+
+	pg_atomic_write_u64(&shared->stand_back_until, now + STAND_BACK_NS);
+	taking.starved_ns = taking.starving ? taking.starved_ns + tick_ns : 0;
+	if (!taking.starving)
+		pg_atomic_fetch_add_u32(&shared->control, 1);
+	taking.starving = true;
+
+	/* An LWLock cannot PANIC, and must never be forced. */
+	if (taking.starved_ns > STUCK_AFTER_NS && !(taking.kind->traits & LOCK_HIDES_WAITS))
+		pg_atomic_fetch_or_u32(&shared->control, CLUSTER_LOCK_STUCK);
+	return (int) Min(taking.starved_ns / NANOS_PER_MS + 2, LONGEST_TICK_MS);
+}
+
 static void
 watch_own_wait(void)
 {
-	ClusterLock *shared = taking.shared;
 	int64 now = clock_ns();
+	int64 tick_ns = Min(now - taking.last_tick_at, 2 * NANOS_PER_MS * LONGEST_TICK_MS);
 	int next_tick_ms = Min(starvation_limit_ms / 2, LONGEST_TICK_MS);
 
-	if (taking.wait_number != taking.watched_wait)
+	taking.waited_ns = taking.wait_number == taking.watched_wait ? taking.waited_ns + tick_ns : 0;
+	taking.watched_wait = taking.wait_number;
+	taking.last_tick_at = now;
+	if (taking.wait_number % 2 == 1)
 	{
-		taking.watched_wait = taking.wait_number;
-		taking.watched_since = now;
+		if (taking.waited_ns >= starvation_limit_ms * NANOS_PER_MS || has_interrupt())
+			next_tick_ms = ask_to_be_let_through(now, tick_ns);
+		if (pg_atomic_read_u32(&taking.shared->control) & CLUSTER_LOCK_STUCK)
+			taking.kind->force_free(taking.shared->cell);
 	}
-	if (taking.wait_number % 2 == 1 &&
-		(InterruptPending || now - taking.watched_since >= starvation_limit_ms * NANOS_PER_MS))
-	{
-		pg_atomic_write_u64(&shared->stand_back_until, now + STAND_BACK_NS);
-		if (taking.starved_since == 0)
-		{
-			taking.starved_since = now;
-			pg_atomic_fetch_add_u32(&shared->control, 1);
-		}
-
-		/* An LWLock cannot PANIC, and must never be forced. */
-		if (now - taking.starved_since > STUCK_AFTER_NS &&
-			!(taking.kind->traits & LOCK_HIDES_WAITS))
-			pg_atomic_fetch_or_u32(&shared->control, CLUSTER_LOCK_STUCK);
-		next_tick_ms = (int) Min((now - taking.starved_since) / NANOS_PER_MS + 2, LONGEST_TICK_MS);
-	}
-	if (taking.wait_number % 2 == 1 && (pg_atomic_read_u32(&shared->control) & CLUSTER_LOCK_STUCK))
-		taking.kind->force_free(shared->cell);
 	alarm_set(next_tick_ms, watch_own_wait);
 }
 
@@ -87,11 +127,9 @@ watch_own_wait(void)
 static void
 stop_starving(void)
 {
-	if (taking.starved_since != 0)
-	{
+	if (taking.starving)
 		pg_atomic_fetch_sub_u32(&taking.shared->control, 1);
-		taking.starved_since = 0;
-	}
+	taking.starving = false;
 }
 
 static void
@@ -112,6 +150,7 @@ static void
 end_taking(int code, Datum unused)
 {
 	alarm_cancel();
+	hold_signals(false);
 	stop_starving();
 	set_spins_per_delay(taking.spins_per_delay_before);
 }
@@ -154,6 +193,8 @@ take_repeatedly(Contender *me, uint32 iterations, uint32 budget)
 
 	while (iterations > 0)
 	{
+		uint32 mendings = pg_atomic_read_u32(&shared->mendings);
+
 		me->control_seen = pg_atomic_read_u32(&shared->control);
 		leave_if_stuck_or_cancelled();
 		if (me->control_seen != 0 &&
@@ -163,10 +204,17 @@ take_repeatedly(Contender *me, uint32 iterations, uint32 budget)
 			continue;
 		}
 
+		hold_signals(true);
+
 		/* A lapsed request may be renewed with no change to "control". */
 		iterations -= taking.kind->loops[false][false](
 			me, me->control_seen != 0 ? 1 : Min(iterations, budget));
 		stop_starving();
+
+		/* If we were the stopped holder, we have just written a stale count. */
+		if (pg_atomic_read_u32(&shared->mendings) != mendings)
+			pg_atomic_fetch_or_u32(&shared->control, CLUSTER_LOCK_STUCK);
+		hold_signals(false);
 	}
 	check_cluster_lock(shared, taking.kind->name);
 }
@@ -193,6 +241,7 @@ take_cluster_lock(const NamedLock *lock, Workload *workload, int iterations)
 		me.waiter.spins_per_delay = *adapted;
 	taking = (Taking){
 		.kind = lock->kind, .shared = shared, .spins_per_delay_before = server_spins_per_delay()};
+	sigprocmask(SIG_SETMASK, NULL, &taking.signals_before);
 
 	PG_ENSURE_ERROR_CLEANUP(end_taking, 0);
 	{

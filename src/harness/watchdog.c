@@ -48,7 +48,7 @@ watchdog_create(Segment *segment)
 
 	watchdog->segment = segment;
 	watchdog->limit_ns = starvation_limit_ms * NANOS_PER_MS;
-	segment->leader_patience_ns = watchdog->limit_ns + GRACE_NS(segment->workers);
+	segment->patience_ns = watchdog->limit_ns + GRACE_NS(segment->workers);
 	return watchdog;
 }
 
@@ -71,7 +71,7 @@ nudge(Watched *watched, pid_t pid, int64 now)
 	kill(pid, SIGUSR1);
 }
 
-static void
+void
 report_stuck(int worker, bool waiting, int64 silence_ns)
 {
 	ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("the run is stuck"),
@@ -92,7 +92,6 @@ watchdog_look(Watchdog *watchdog, int64 now)
 	bool starved = false;
 	bool stand_back = false;
 
-	pg_atomic_write_u64(&segment->leader_seen_at, now);
 	for (int worker = 0; worker < segment->workers; worker++)
 	{
 		WorkerSlot *slot = segment_slot(segment, worker);
@@ -106,7 +105,7 @@ watchdog_look(Watchdog *watchdog, int64 now)
 			seen.pulse != watched->pulse)
 			*watched = seen;
 		silence_ns = now - watched->unchanged_since;
-		if (silence_ns > watchdog->limit_ns + GRACE_NS(segment->workers))
+		if (silence_ns > segment->patience_ns)
 			report_stuck(worker, waiting, silence_ns);
 
 		if (waiting)

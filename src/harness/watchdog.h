@@ -11,6 +11,7 @@ typedef struct Watchdog Watchdog;
 
 extern Watchdog *watchdog_create(Segment *segment);
 extern bool watchdog_look(Watchdog *watchdog, int64 now);
+extern void report_stuck(int worker, bool waiting, int64 silence_ns);
 extern int64 watchdog_period_ns(const Watchdog *watchdog);
 
 #endif /* HARNESS_WATCHDOG_H */

@@ -22,6 +22,9 @@ window_open(Window *window, int64 settle_ns, int64 measure_ns)
 {
 	uint32 control = pg_atomic_read_u32(&window->control);
 
+	/* A run of so many messages is timed by the leader, from its first. */
+	Phase first = measure_ns == ENDLESS ? PHASE_MEASURE : PHASE_GATHER;
+
 	window->has_acquisition = false;
 	window->length_ns[PHASE_GATHER] = ENDLESS;
 	window->length_ns[PHASE_SETTLE] = settle_ns;
@@ -31,7 +34,7 @@ window_open(Window *window, int64 settle_ns, int64 measure_ns)
 
 	while (CONTROL_PHASE(control) == PHASE_DRAIN &&
 		   !pg_atomic_compare_exchange_u32(&window->control, &control,
-										   (CONTROL_SLICE(control) + 1) << 4 | PHASE_GATHER))
+										   (CONTROL_SLICE(control) + 1) << 4 | first))
 		;
 }
 

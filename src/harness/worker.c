@@ -21,39 +21,14 @@
 
 #include "harness/worker.h"
 
+/* Each ends one of the 1,000 sleeps that s_lock() allows before it PANICs. */
+#define MOST_SIGNALS_IN_A_WAIT 300
+
 static Segment *segment; /* NULL while not mapped */
 static int my_number;
 static emit_log_hook_type next_log_hook;
 
-/* A waiter cannot serve an interrupt, so the leader must let it through. */
-static void
-show_interrupt(void)
-{
-	if (segment != NULL && InterruptPending)
-		segment_slot(segment, my_number)->interrupted = true;
-}
-
-static void
-on_sigterm(SIGNAL_ARGS)
-{
-	die(FORWARDED_SIGNAL_ARGS);
-	show_interrupt();
-}
-
-static void
-on_sigint(SIGNAL_ARGS)
-{
-	StatementCancelHandler(FORWARDED_SIGNAL_ARGS);
-	show_interrupt();
-}
-
-static void
-on_sigusr1(SIGNAL_ARGS)
-{
-	procsignal_sigusr1_handler(FORWARDED_SIGNAL_ARGS);
-	show_interrupt();
-}
-
+/* Safe in a signal handler. */
 static void
 publish_failure(int sqlstate, const char *message)
 {
@@ -70,6 +45,52 @@ publish_failure(int sqlstate, const char *message)
 		failure->message[i] = (char) (IS_HIGHBIT_SET(message[i]) ? '?' : message[i]);
 	pg_write_barrier();
 	pg_atomic_write_u32(&failure->state, FAILURE_WRITTEN);
+}
+
+/* A waiter cannot serve an interrupt, so the leader must let it through. */
+static void
+note_signal(void)
+{
+	static uint32 last_wait;
+	static int signals_in_wait;
+	WorkerSlot *slot;
+
+	if (segment == NULL)
+		return;
+	slot = segment_slot(segment, my_number);
+	if (InterruptPending)
+		slot->interrupted = true;
+
+	signals_in_wait = slot->wait_number == last_wait ? signals_in_wait + 1 : 1;
+	last_wait = slot->wait_number;
+	if (last_wait % 2 == 1 && signals_in_wait >= MOST_SIGNALS_IN_A_WAIT)
+	{
+		publish_failure(ERRCODE_LOCK_NOT_AVAILABLE,
+						"too many signals while it waited for the lock");
+		window_close(&segment->window, PHASE_ABORTED);
+		SetLatch(segment->leader_latch);
+	}
+}
+
+static void
+on_sigterm(SIGNAL_ARGS)
+{
+	die(FORWARDED_SIGNAL_ARGS);
+	note_signal();
+}
+
+static void
+on_sigint(SIGNAL_ARGS)
+{
+	StatementCancelHandler(FORWARDED_SIGNAL_ARGS);
+	note_signal();
+}
+
+static void
+on_sigusr1(SIGNAL_ARGS)
+{
+	procsignal_sigusr1_handler(FORWARDED_SIGNAL_ARGS);
+	note_signal();
 }
 
 /* Sees FATAL too, which PG_CATCH would not. */

@@ -52,25 +52,11 @@ show_life(void)
 {
 	slot->pulse++;
 	leave_if_over();
-	if (unlikely(InterruptPending))
+	if (unlikely(InterruptPending || slot->interrupted))
 	{
 		slot->interrupted = false;
 		CHECK_FOR_INTERRUPTS();
 	}
-}
-
-static void
-await_latch(uint32 wait_event)
-{
-	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, 0, wait_event);
-	ResetLatch(MyLatch);
-	show_life();
-}
-
-static void
-await_queue(void)
-{
-	await_latch(queue_event);
 }
 
 /* Without the leader nobody rescues a starved waiter, so we must not go on. */
@@ -83,9 +69,39 @@ check_leader(int64 now)
 		return;
 	if (!PostmasterIsAlive())
 		proc_exit(1);
-	if (silence > segment->leader_patience_ns)
+	if (silence > segment->patience_ns)
 		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
 				errmsg("the calling backend stopped responding"));
+}
+
+static void
+await_gate(void)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, 1000, gate_event);
+	ResetLatch(MyLatch);
+	show_life();
+	check_leader(clock_ns());
+}
+
+/* With no timeout, which would cost time in every hop of a ring. */
+static void
+await_queue(void)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, 0, queue_event);
+	ResetLatch(MyLatch);
+	show_life();
+}
+
+/*
+ * Fills and empties the ring.  Under the lock either could take minutes, and
+ * the slice would miss its deadline.
+ */
+static void
+forward_unlocked(void)
+{
+	if (ring_receive(contender.ring))
+		ring_send(contender.ring);
+	show_life();
 }
 
 /* A wait counts if it ends in the window or after it, wherever it began. */
@@ -191,7 +207,12 @@ contend(TimedLoop loop)
 			break;
 		if (contender.control_seen & CONTROL_STAND_BACK)
 		{
-			await_latch(gate_event);
+			await_gate();
+			continue;
+		}
+		if (contender.ring != NULL && CONTROL_PHASE(contender.control_seen) == PHASE_GATHER)
+		{
+			forward_unlocked();
 			continue;
 		}
 
@@ -264,8 +285,8 @@ work_slices(void)
 			work_slice(segment->current_side);
 		}
 		else if (contender.ring == NULL)
-			await_latch(gate_event);
-		else if (ring_receive(contender.ring))
-			ring_send(contender.ring); /* left over; no lock, to meet the deadline */
+			await_gate();
+		else
+			forward_unlocked();
 	}
 }

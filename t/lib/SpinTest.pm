@@ -16,7 +16,7 @@ use Time::HiRes qw(sleep time);
 
 our @EXPORT_OK = qw(
   start_node query start_command start_query finish run_command eventually
-  worker_pids await_workers backend_of nothing_left no_crash write_files
+  worker_pids await_workers backend_of kill_often nothing_left no_crash write_files
   spinbench $WORKERS $PROMPTLY);
 
 our $WORKERS =
@@ -159,6 +159,19 @@ sub backend_of
 				AND application_name = 'background' AND query LIKE '%$text%'});
 		}) or die "no session is running $text\n";
 	return $pid;
+}
+
+# More signals than s_lock() has sleeps.
+sub kill_often
+{
+	my ($signal, $pid) = @_;
+
+	for (1 .. 3000)
+	{
+		kill $signal, $pid or last;
+		sleep 0.0003;
+	}
+	return;
 }
 
 sub nothing_left

@@ -67,6 +67,7 @@ make_in() {
 	shift 2
 	while IFS= read -r argument; do arguments+=("$argument"); done < <(compiler_substitutes "$pg_config" "$build")
 	if [ -n "${CUSTOM_LOCK:-}" ]; then
+		[ -f "$CUSTOM_LOCK" ] || { say "CUSTOM_LOCK names no file: $CUSTOM_LOCK" && return 1; }
 		arguments+=("CUSTOM_LOCK=$(cd "$(dirname "$CUSTOM_LOCK")" && pwd)/${CUSTOM_LOCK##*/}")
 	fi
 	"$(command -v gmake || echo make)" -j"$(cpu_count)" "${arguments[@]}" "$@"
