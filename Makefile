@@ -8,7 +8,9 @@ PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
 REGRESS = timing workload kinds compare verdict take environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)
 
+# The source folder.  In a VPATH build of PostgreSQL, this file is a link to it.
 here := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+here := $(if $(wildcard $(here)/$(EXTENSION).control),$(here),$(patsubst %/,%,$(dir $(realpath Makefile))))
 sources_in = $(patsubst $(here)/%,%,$(sort $(wildcard $(addprefix $(here)/,$(1)))))
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(here)/$(EXTENSION).control)
 

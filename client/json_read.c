@@ -101,8 +101,10 @@ static const char *
 syntax_problem(const JsonLexContext *lexer, const Builder *builder)
 {
 	const char *rest = lexer->token_terminator;
+	bool at_bracket =
+		lexer->token_start != NULL && (*lexer->token_start == '}' || *lexer->token_start == ']');
 
-	if (builder->depth > 0 && rest[strspn(rest, " \t\r\n")] == '\0')
+	if (builder->depth > 0 && rest[strspn(rest, " \t\r\n")] == '\0' && !at_bracket)
 		return "it is truncated";
 	return psprintf("it is not valid JSON at line %d", lexer->line_number);
 }

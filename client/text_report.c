@@ -140,6 +140,25 @@ wait_share(const Json *waits, const char *event)
 	return 100 * json_number(waits, event) / total;
 }
 
+/* In the alphabet; NULL comes last. */
+static const char *
+earlier(const char *one, const char *other)
+{
+	return one == NULL || (other != NULL && strcmp(other, one) < 0) ? other : one;
+}
+
+/* Walks keys in the alphabet's order, as a file's own order means nothing. */
+static const char *
+next_key(const Json *object, const char *after)
+{
+	const char *next = NULL;
+
+	for (const Json *member = json_first(object); member && member->key; member = member->next)
+		if (strcmp(member->key, after) > 0)
+			next = earlier(next, member->key);
+	return next;
+}
+
 static void
 put_wait_events(StringInfo out, const Json *section)
 {
@@ -151,26 +170,19 @@ put_wait_events(StringInfo out, const Json *section)
 	add_cell(&table, "candidate");
 	for (const Json *row = first_row(section); row; row = row->next)
 	{
-		const Json *sides[] = {json_get(row, "baseline_waits"), json_get(row, "candidate_waits")};
+		const Json *baseline = json_get(row, "baseline_waits");
+		const Json *candidate = json_get(row, "candidate_waits");
 
-		for (int side = 0; side < 2; side++)
+		for (const char *event = "";
+			 (event = earlier(next_key(baseline, event), next_key(candidate, event))) != NULL;)
 		{
-			for (const Json *event = json_is(sides[side], JSON_OBJECT) ? json_first(sides[side])
-																	   : NULL;
-				 event; event = event->next)
-			{
-				double shares[] = {wait_share(sides[0], event->key),
-								   wait_share(sides[1], event->key)};
-
-				if ((side == 1 && json_get(sides[0], event->key)) ||
-					Max(shares[0], shares[1]) < LEAST_WAIT_SHARE)
-					continue;
-				new_table_row(&table);
-				add_cell(&table, count_of(row));
-				add_cell(&table, event->key);
-				add_cell(&table, as_percent(shares[0]));
-				add_cell(&table, as_percent(shares[1]));
-			}
+			if (Max(wait_share(baseline, event), wait_share(candidate, event)) < LEAST_WAIT_SHARE)
+				continue;
+			new_table_row(&table);
+			add_cell(&table, count_of(row));
+			add_cell(&table, event);
+			add_cell(&table, as_percent(wait_share(baseline, event)));
+			add_cell(&table, as_percent(wait_share(candidate, event)));
 		}
 	}
 	appendStringInfoChar(out, '\n');

@@ -30,13 +30,15 @@ sub edited
 
 for my $kind (qw(compare sweep pgbench))
 {
-	is(report(slurp_file("t/fixtures/${kind}_v1.json"))->{out}, slurp_file("t/fixtures/${kind}_v1.txt"), "a saved $kind");
+	my ($saved, $text) = map { slurp_file("t/fixtures/${kind}_v1.$_") } qw(json txt);
+
+	is(report($saved)->{out}, $text, "a saved $kind");
+	is(report($json->encode($json->decode($saved)))->{out}, $text, "a saved $kind on one line, its keys sorted");
 }
 
 my %forms = (
 	'BOM and CRLF' => "\xEF\xBB\xBF" . $original =~ s/\n/\r\n/gr,
 	'UTF-16' => "\xFF\xFE" . encode('UTF-16LE', Encode::decode('UTF-8', $original)),
-	'one line, keys sorted' => edited(sub { }),
 	'escapes and indentation' => JSON::PP->new->ascii->pretty->encode($json->decode($original)),
 	'unknown keys' => edited(sub { $_[0]{new} = $_[0]{sections}[0]{rows}[0]{new} = { a => [1] } }));
 for my $form (sort keys %forms)
@@ -48,6 +50,7 @@ my @refusals = (
 	[ q{}, 'it is empty' ],
 	[ "Dear list,\n$original", 'not valid JSON at line 1' ],
 	[ $original =~ s/"label":/"label"/r, 'not valid JSON at line 5' ],
+	[ $original =~ s/\n}/,}/r, 'not valid JSON at line' ],
 	[ '[1]', 'not a spinbench result' ],
 	[ '[' x 100_000, 'nested more than 32' ],
 	[ q{ } x (32 * 1024 * 1024 + 1), 'larger than 32 MB' ],
