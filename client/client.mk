@@ -4,7 +4,7 @@ CLIENT_OBJS = $(patsubst %.c,%.o,$(call sources_in,client/*.c))
 CLIENT_CPPFLAGS = -DFRONTEND -DSPINBENCH_VERSION='"$(EXTVERSION)"'
 
 ifdef in_tree
-FRONTEND_LIBS = -L$(top_builddir)/src/fe_utils -lpgfeutils $(libpq_pgport)
+FRONTEND_LIBS = -L$(top_builddir)/src/fe_utils -lpgfeutils -lpgcommon -lpgport $(libpq)
 CLIENT_CPPFLAGS += -I$(libpq_srcdir)
 else
 CLIENT_CPPFLAGS += -I$(includedir)
