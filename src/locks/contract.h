@@ -39,6 +39,7 @@ static ALWAYS_INLINE int lock_wait(Lock *lock, LockWaiter *me, bool shared);
 static ALWAYS_INLINE void lock_release(Lock *lock, LockWaiter *me, bool shared);
 
 /* Provided by the harness. */
-static ALWAYS_INLINE void lock_contended(Lock *lock, LockWaiter *me, bool shared);
+static ALWAYS_INLINE void lock_contended(Lock *lock, LockWaiter *me, bool shared)
+	pg_attribute_unused();
 
 #endif /* LOCKS_CONTRACT_H */
