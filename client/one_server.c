@@ -10,13 +10,21 @@
 #include "result.h"
 #include "workload_options.h"
 
-#define USUAL_ROUNDS 24
+/* Up to this many workers, the server always has room for its most rounds. */
+#define FEW_WORKERS 16
 
-/* Settling and the trial, in proportion; then the start-ups of the rounds. */
+/*
+ * Settling and the trial, in proportion; then the start-ups of the rounds.
+ * With many workers the server takes more than 6 only as the duration allows.
+ */
 static StepCost
 interleaved_cost(int workers, int sides, int rounds)
 {
-	return (StepCost){1.35 * sides, (rounds + 1) * (0.004 + workers * SECONDS_PER_WORKER)};
+	double stretch = rounds == 0 && workers > FEW_WORKERS ? 1.6 : 1.35;
+
+	if (rounds == 0)
+		rounds = workers > FEW_WORKERS ? 6 : 24;
+	return (StepCost){stretch * sides, (rounds + 1) * (0.004 + workers * SECONDS_PER_WORKER)};
 }
 
 /* Moves the rows of one call into the section.  False if the call failed. */
@@ -97,8 +105,8 @@ measure_sweep(Options *options)
 	initStringInfo(&locks);
 	json_write(&locks, options->operands, 0);
 	for (int i = 0; i < options->counts.length; i++)
-		pace_plan_step(interleaved_cost(options->counts.values[i], json_count(options->operands),
-										USUAL_ROUNDS));
+		pace_plan_step(
+			interleaved_cost(options->counts.values[i], json_count(options->operands), 0));
 	pace_begin(options, 1, 0.002);
 
 	for (int i = 0; i < options->counts.length; i++)
@@ -130,8 +138,7 @@ run_comparisons(Session *session, const Options *options, const Comparison *comp
 
 	for (const Comparison *each = comparisons; each < comparisons + count; each++)
 		for (int i = 0; i < each->counts.length; i++, row_count++)
-			pace_plan_step(interleaved_cost(each->counts.values[i], 1,
-											rounds ? options->rounds : USUAL_ROUNDS));
+			pace_plan_step(interleaved_cost(each->counts.values[i], 1, options->rounds));
 	pace_begin(options, usual_duration, 0.002 * Max(options->rounds, 6));
 
 	for (const Comparison *each = comparisons; each < comparisons + count; each++)

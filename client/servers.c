@@ -32,6 +32,7 @@ typedef struct Match
 	const char *workload; /* NULL for pgbench */
 	uint64 seed;
 	uint64 random;
+	int uncontended_runs; /* in the row under way */
 	Json *warnings; /* that hold for every row */
 } Match;
 
@@ -44,7 +45,7 @@ copy_once(Json *row, const char *key, const Json *value)
 
 /* Returns the rate, or 0 on failure.  "row" gains what the run told besides. */
 static double
-run_side(const Match *match, int side, int instance, int count, double seconds, Json *row)
+run_side(Match *match, int side, int instance, int count, double seconds, Json *row)
 {
 	Session *session = match->sessions[side][instance];
 	Json *run;
@@ -59,7 +60,12 @@ run_side(const Match *match, int side, int instance, int count, double seconds, 
 	if (run == NULL)
 		return 0;
 	for (const Json *code = json_first(json_get(run, "warnings")); code; code = code->next)
-		add_row_warning(row, code->text);
+	{
+		if (strcmp(code->text, "uncontended") == 0)
+			match->uncontended_runs++;
+		else
+			add_row_warning(row, code->text);
+	}
 	copy_once(row, psprintf("%s_page_size", roles[side]), json_get(run, "page_size"));
 	copy_once(row, "workload", json_get(run, "workload"));
 	return json_number(run, "ops_per_sec");
@@ -148,6 +154,8 @@ measure_row(Match *match, int count, double duration)
 		Json *into = run < 0 ? new_row(match, count) : row;
 		int first = (int) random_below(&match->random, 2);
 
+		if (run == 0)
+			match->uncontended_runs = 0;
 		for (int turn = 0; turn < 2; turn++)
 		{
 			int side = first ^ turn;
@@ -159,6 +167,10 @@ measure_row(Match *match, int count, double duration)
 			json_add(json_get(into, psprintf("%s_runs", roles[side])), NULL, json_new_number(rate));
 		}
 	}
+
+	/* Most runs of both sides; one quiet run does not make a quiet row. */
+	if (match->uncontended_runs > 3 * match->runs / 2)
+		add_row_warning(row, "uncontended");
 	return judge_row(match, row, 2 * match->runs * seconds) ? row : NULL;
 }
 

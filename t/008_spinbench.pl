@@ -115,6 +115,11 @@ nothing_left($node, 'a killed client');
 $job = spinbench($node, qw(compare s_lock tas --time-budget 2s --workers 1 --json), "$folder/budget.json");
 like($job->{err}, qr/about 2 s/, 'a budget sets the estimate');
 
+$node->append_conf('postgresql.conf', 'max_worker_processes = 200');
+$node->stop;
+$node->start;
+is(spinbench($node, qw(survey --workers 192 --time-budget 60s --dry-run))->{status}, 0, 'a survey of 192 workers fits into a minute');
+
 query($node, 'CREATE DATABASE bare; CREATE ROLE "plain user" LOGIN');
 my @long = qw(--duration 1h);
 my @refusals = (
@@ -134,7 +139,7 @@ my @refusals = (
 	[ [qw(survey --pin 4095 --dry-run)], qr/pin / ],
 	[ [qw(run --json --dry-run)], qr/must not be empty or start with "-"/ ],
 	[ [qw(survey --time-budget 100ms)], qr/needs at least \d+ s/ ],
-	[ [ 'run', '--workers', '1,30', @long ], qr/ALTER SYSTEM SET max_worker_processes = 31/ ],
+	[ [ 'run', '--workers', '1,200', @long ], qr/ALTER SYSTEM SET max_worker_processes = 201/ ],
 	[ [ 'run', @long, '--json', "$folder/no/such.json" ], qr/could not write.*No such file/ ],
 	[ [ 'run', @long, '--csv', $folder ], qr/not a regular file/ ],
 	[ [ 'run', @long, '--csv', "$folder/x", '--json', "$folder/./x" ], qr/named twice/ ],

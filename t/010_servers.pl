@@ -41,6 +41,9 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
+like(servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --hold-ns 0 --think-ns 100000 --locks 1024))->{out},
+	qr/uncontended: /, 'a row whose runs hardly contended says so');
+
 # A made-up binary stands in for a patched one.
 my $root = write_files(PostgreSQL::Test::Utils::tempdir(), 'proc/self/exe' => 'patched');
 $job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c test_spinlock_contention.system_root=$root'", qw(--rounds 2 --duration 40ms --workers 1));

@@ -129,11 +129,11 @@ add_round(SideOutcome *sum, const Totals *round, int number, int workers)
 
 /* Every turn, the warm-up too, has each side once in a fresh random order. */
 static int
-draw_slices(Slice *slices, int side_count, const Schedule *schedule, bool warm_up, uint64 *random)
+draw_slices(Slice *slices, int side_count, const Schedule *schedule, uint64 *random)
 {
 	int count = 0;
 
-	for (int turn = warm_up ? -1 : 0; turn < schedule->turns; turn++)
+	for (int turn = schedule->warm_up ? -1 : 0; turn < schedule->turns; turn++)
 	{
 		int order[MAX_SIDES];
 
@@ -169,7 +169,7 @@ run_schedule(const Experiment *experiment, Schedule schedule, bool slices_too_sh
 	for (int round = 0; round < schedule.rounds; round++)
 	{
 		plan.seed = random_next(&random);
-		plan.slice_count = draw_slices(slices, side_count, &schedule, schedule.rounds > 1, &random);
+		plan.slice_count = draw_slices(slices, side_count, &schedule, &random);
 		plan.page_size = round == 0 ? &outcome.page_size : NULL;
 		memset(totals, 0, side_count * sizeof(Totals));
 		run_round(&plan, totals);
@@ -245,7 +245,8 @@ Outcome
 run_interleaved(const Experiment *experiment)
 {
 	int64 needed_ns = slice_needed_ns(experiment);
-	Schedule schedule = plan_schedule(experiment->side_ns, needed_ns, experiment->rounds);
+	Schedule schedule =
+		plan_schedule(experiment->side_ns, needed_ns, experiment->workers, experiment->rounds);
 
 	return run_schedule(experiment, schedule, schedule.slice_ns < needed_ns / 2);
 }

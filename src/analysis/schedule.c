@@ -12,6 +12,9 @@
 #define FEWEST_ROUNDS 6
 #define MOST_ROUNDS 24
 
+/* A side's share of a round should outlast the start-up of its workers. */
+#define ROUND_NS_PER_WORKER (3 * NANOS_PER_MS)
+
 /* Keeps a round's plan small however long the run; slices grow instead. */
 #define MOST_TURNS 64
 
@@ -28,14 +31,15 @@ clamp(int64 value, int64 least, int64 most)
  * round or for two.  "rounds" is 0 to have it chosen.
  */
 Schedule
-plan_schedule(int64 side_ns, int64 wanted_slice_ns, int rounds)
+plan_schedule(int64 side_ns, int64 wanted_slice_ns, int workers, int rounds)
 {
 	Schedule schedule = {.rounds = rounds};
 	int64 round_ns;
 
 	if (rounds == 0)
 	{
-		int64 roomy_rounds = side_ns / Max(wanted_slice_ns, 4 * USUAL_SLICE_NS);
+		int64 roomy_rounds =
+			side_ns / Max(wanted_slice_ns, Max(4 * USUAL_SLICE_NS, workers * ROUND_NS_PER_WORKER));
 
 		schedule.rounds =
 			(int) Min(clamp(roomy_rounds, FEWEST_ROUNDS, MOST_ROUNDS), side_ns / SHORTEST_SLICE_NS);
@@ -49,6 +53,12 @@ plan_schedule(int64 side_ns, int64 wanted_slice_ns, int rounds)
 		schedule.settle_ns = Min(schedule.slice_ns / 3, LONGEST_SETTLE_NS);
 	else
 		schedule.settle_ns = Min(schedule.slice_ns, USUAL_SLICE_NS) / 8;
+
+	/*
+	 * Long slices warm up as they settle.  A brief turn would have no sleepers
+	 * yet, and drive spins_per_delay so high that it takes seconds to come down.
+	 */
+	schedule.warm_up = wanted_slice_ns <= USUAL_SLICE_NS;
 	return schedule;
 }
 

@@ -183,9 +183,10 @@ tally_since(Tally start, int64 acquisitions)
 
 /* Runs the timed loop until the slice drains, and reports into our slot. */
 static void
-contend(TimedLoop loop)
+contend(const SideState *state)
 {
 	Tally start = {0};
+	bool gathering = true;
 	bool measuring = false;
 	int64 acquisitions = 0;
 	int64 now = clock_ns();
@@ -197,6 +198,13 @@ contend(TimedLoop loop)
 		uint32 made;
 
 		contender.control_seen = pg_atomic_read_u32(&window->control);
+		if (gathering && CONTROL_PHASE(contender.control_seen) > PHASE_GATHER)
+		{
+			/* What was learnt while others had yet to start takes seconds to unlearn. */
+			contender.waiter.spins_per_delay = state->contender.waiter.spins_per_delay;
+			set_spins_per_delay(state->server_spins_per_delay);
+			gathering = false;
+		}
 		if (!measuring && CONTROL_PHASE(contender.control_seen) >= PHASE_MEASURE)
 		{
 			start = tally_so_far(acquisitions);
@@ -216,7 +224,7 @@ contend(TimedLoop loop)
 			continue;
 		}
 
-		made = loop(&contender, budget);
+		made = state->loop(&contender, budget);
 		acquisitions += made;
 		if (measuring && made > 0 && !window->has_acquisition)
 			window->has_acquisition = true;
@@ -257,7 +265,7 @@ work_slice(int side)
 		else
 			SetLatch(segment->leader_latch);
 	}
-	contend(state->loop);
+	contend(state);
 
 	state->contender = contender;
 	state->server_spins_per_delay = server_spins_per_delay();

@@ -185,11 +185,25 @@ schedule_spends_the_duration(void)
 	int rounds = uniform() < 0.5 ? 0 : between(2, 100);
 	int64 side_ns = (int64) (Max(rounds, 2) * (double) SHORTEST_SLICE_NS * exp(13 * uniform()));
 	int64 wanted_ns = (int64) (USUAL_SLICE_NS * exp(6 * uniform()));
-	Schedule plan = plan_schedule(side_ns, wanted_ns, rounds);
+	Schedule plan = plan_schedule(side_ns, wanted_ns, between(1, 1024), rounds);
 
 	return plan.rounds >= 2 && (rounds == 0 || plan.rounds == rounds) &&
 		plan.slice_ns >= SHORTEST_SLICE_NS && (plan.slice_ns >= wanted_ns || plan.turns == 1) &&
 		close_to((double) plan.slice_ns * plan.turns * plan.rounds, (double) side_ns, 1e-5);
+}
+
+static bool
+many_workers_get_few_rounds(void)
+{
+	return plan_schedule(NANOS_PER_SEC, USUAL_SLICE_NS, 2, 0).rounds == 24 &&
+		plan_schedule(NANOS_PER_SEC, USUAL_SLICE_NS, 192, 0).rounds == 6;
+}
+
+static bool
+only_short_slices_get_a_brief_warm_up(void)
+{
+	return plan_schedule(NANOS_PER_SEC, USUAL_SLICE_NS, 8, 0).warm_up &&
+		!plan_schedule(NANOS_PER_SEC, 200 * NANOS_PER_MS, 8, 0).warm_up;
 }
 
 static bool
@@ -294,6 +308,8 @@ main(void)
 	ALWAYS(quantiles_are_within_half_a_bucket, 5000);
 	ALWAYS(fairness_is_the_share_that_works, 2000);
 	ALWAYS(schedule_spends_the_duration, 20000);
+	ALWAYS(many_workers_get_few_rounds, 1);
+	ALWAYS(only_short_slices_get_a_brief_warm_up, 1);
 	ALWAYS(every_order_is_as_likely, 1);
 	ALWAYS(default_counts_rise_to_the_limit, 5000);
 	ALWAYS(default_counts_on_12_cpus, 1);
