@@ -219,7 +219,7 @@ meet_servers(Match *match)
 	else if (Min(json_count(binaries[0]), json_count(binaries[1])) < Max(match->instances, 2))
 		warn_all_rows(
 			match, texts, "one_layout",
-			"The interval leaves out the server's code layout, which alone can move a result by several percent; give each instance a build with a link order of its own.");
+			"The interval leaves out the server's code layout, which alone can move a result; give each instance a build with a link order of its own.");
 	if (match->instances == 1)
 		warn_all_rows(
 			match, texts, "one_instance",

@@ -67,6 +67,8 @@ my @cases = (
 	[ 'no_shared_mode', 'f', 'rw_cas', 1, 'shared_pct => 50' ],
 	[ 'short_run', 't', 's_lock', 1, 'hold_ns => 10000000' ],
 	[ 'short_run', 'f', 's_lock', 1, q{} ],
+	[ 'timing_cost', 't', 'lwlock', 1, 'sample_waits => true' ],
+	[ 'timing_cost', 'f', 's_lock', 1, 'sample_waits => true' ],
 	[ 'assert_build', query($node, q{SELECT current_setting('debug_assertions')::bool}), 'none', 1, q{} ]);
 for my $case (@cases)
 {

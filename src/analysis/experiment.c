@@ -101,6 +101,7 @@ add_warnings(const Experiment *experiment, Outcome *outcome, Meter start, bool s
 
 		run.lock_traits = side->lock.kind->traits;
 		run.shared_pct = side->workload.shared_pct;
+		run.sample_waits = side->workload.sample_waits;
 		run.elapsed_ns = measured->totals.elapsed_ns;
 		run.acquisitions = measured->totals.tally.acquisitions;
 		run.contended = measured->totals.tally.contended;

@@ -37,3 +37,6 @@ WARNING_CODE(
 WARNING_CODE(
 	short_run,
 	"The measured stretches were short beside the waits or the work in them, so a longer run may differ; raise the duration.")
+WARNING_CODE(
+	timing_cost,
+	"Sampling waits reads the clock twice in every acquisition of this lock, which lowers its rate; compare rates without sample_waits.")

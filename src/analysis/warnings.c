@@ -54,6 +54,7 @@ find_warnings(const Circumstances *run)
 		[WARN_header_mismatch] = run->header_mismatch,
 		[WARN_no_shared_mode] =
 			run->shared_pct > 0 && !(run->lock_traits & (LOCK_HAS_SHARED_MODE | LOCK_IS_NO_LOCK)),
+		[WARN_timing_cost] = run->sample_waits && (run->lock_traits & LOCK_HIDES_WAITS),
 		[WARN_short_run] =
 			run->slices_too_short || run->acquisitions < LEAST_ACQUISITIONS_PER_SLICE * run->slices,
 	};

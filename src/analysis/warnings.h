@@ -29,6 +29,7 @@ typedef struct Circumstances
 	int workers;
 	int lock_traits;
 	double shared_pct;
+	bool sample_waits;
 	int64 elapsed_ns;
 	int64 acquisitions;
 	int64 contended;
