@@ -27,7 +27,8 @@ is_deeply(
 	[ 2, 'ttas', 99, 4 ],
 	'a workload of ours');
 is($job->{rows}[0]{workload}{loops_per_us}, $row->{workload}{loops_per_us}, 'one calibration serves all');
-like($job->{out}, qr/Differences\n  huge_pages\n +baseline: try\n +candidate: off\n\n/, 'the environments differ in one thing');
+like($job->{out}, qr/Differences\n(?:  clock_step_ns\n.*\n.*\n)?  huge_pages\n +baseline: try\n +candidate: off\n\n/,
+	'the environments differ in one thing, and perhaps in a measured one');
 like($job->{out}, qr/same_binary: .*one_instance: /s, 'the binaries are the same, and it says so');
 unlike($job->{out}, qr/^.{79}|port=/m, 'the report fits a mail and holds no connection string');
 

@@ -14,7 +14,8 @@ clock_step_ns(void)
 {
 	int64 least = PG_INT64_MAX;
 
-	for (int i = 0; i < 16; i++)
+	/* Many tries steady the answer; a coarse clock is plain after a few. */
+	for (int i = 0; i < (least > NANOS_PER_US ? 4 : 500); i++)
 	{
 		int64 before = clock_ns();
 		int64 after;
