@@ -112,8 +112,8 @@ $job->{harness}->signal('KILL');
 finish($job);
 nothing_left($node, 'a killed client');
 
-$job = spinbench($node, qw(compare s_lock tas --time-budget 2s --workers 1 --json), "$folder/budget.json");
-like($job->{err}, qr/about 2 s/, 'a budget sets the estimate');
+$job = spinbench($node, qw(compare s_lock tas --time-budget 10min --workers 1 --dry-run));
+like($job->{err}, qr/about 10 min/, 'a budget sets the estimate');
 
 $node->append_conf('postgresql.conf', 'max_worker_processes = 200');
 $node->stop;

@@ -60,8 +60,8 @@ sub note_outcome
 	my ($job) = @_;
 	my ($state) = finish($job)->{err} =~ /(?:ERROR|FATAL):  (\w{5})/;
 
-	# A worker ended before our code ran in it can leave no error.
-	$state = '57P01' if $job->{err} =~ /exited before it joined|server closed the connection/;
+	# A worker ended before our code ran in it, or a session as it connects, has no SQLSTATE to show.
+	$state = '57P01' if $job->{err} =~ /exited before it joined|server closed the connection|failed: FATAL:  (?:terminating|canceling)/;
 	$state //= $job->{status} == 0 ? 'done' : 'unknown';
 	diag "$job->{sql}\n$job->{err}" if $state !~ /^(?:done|57014|57P01|53400)$/;
 	return $outcomes{$state}++;
