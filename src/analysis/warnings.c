@@ -46,7 +46,8 @@ find_warnings(const Circumstances *run)
 		[WARN_uncontended] = hardly_met(run),
 		[WARN_oversubscribed] = run->oversubscribed,
 		[WARN_starved] = run->starved,
-		[WARN_unfair] = run->fairness<LEAST_FAIRNESS, [WARN_throttled] = run->throttled_periods> 0,
+		[WARN_unfair] = (run->fairness < LEAST_FAIRNESS),
+		[WARN_throttled] = (run->throttled_periods > 0),
 		[WARN_steal] = run->stolen_ns >= LEAST_STOLEN_NS &&
 			(double) run->stolen_ns > MOST_STOLEN_SHARE * (double) run->wall_ns,
 		[WARN_coarse_clock] = run->coarse_clock,

@@ -27,6 +27,10 @@
 /* How long an exit waits without any worker leaving; only a stopped one stays. */
 #define EXIT_PATIENCE_NS(workers) (NANOS_PER_SEC + 5 * NANOS_PER_MS * (workers))
 
+/* Each signal uses up one of the 1,000 sleeps that s_lock() allows. */
+#define MOST_ABORT_SIGNALS 100
+#define TURNS_PER_ABORT_SIGNAL 32
+
 /*
  * The file that we ourselves were loaded from, if its name fits: workers do
  * not see a session's dynamic_library_path.
@@ -179,6 +183,7 @@ crew_await_ready(Crew *crew)
 		{
 			WorkerSlot *slot = segment_slot(crew->segment, worker);
 
+			/* It may attach and leave between the first two looks. */
 			if (!slot->attached && has_stopped(crew, worker) && !slot->attached)
 				report_failed_start(worker);
 		}
@@ -252,12 +257,12 @@ crew_abort(Crew *crew)
 
 	for (int turn = 0;; turn++)
 	{
+		bool signal_them = turn % TURNS_PER_ABORT_SIGNAL == 0 &&
+			turn / TURNS_PER_ABORT_SIGNAL < MOST_ABORT_SIGNALS;
 		int remaining;
 
 		force_locks_free(crew);
-
-		/* Each signal uses up one of the 1,000 sleeps that s_lock() allows. */
-		remaining = count_remaining(crew, turn % 32 == 0 && turn < 3200);
+		remaining = count_remaining(crew, signal_them);
 		if (remaining < fewest)
 		{
 			fewest = remaining;

@@ -21,7 +21,7 @@ typedef enum Phase
 	PHASE_ABORTED /* likewise, and no phase ever follows */
 } Phase;
 
-#define CONTROL_PHASE(control) ((Phase) ((control) &7))
+#define CONTROL_PHASE(control) ((Phase) (7 & (control)))
 #define CONTROL_STAND_BACK 8
 #define CONTROL_SLICE(control) ((control) >> 4)
 
