@@ -39,6 +39,14 @@ start_cluster() {
 	fi
 	"$bin/psql" -X -q -h "$home" -U postgres -c 'CREATE EXTENSION test_spinlock_contention' ||
 		fail "could not create the extension"
+	for setting; do require_setting "$bin" "$home" "${setting%%=*}"; done
+}
+
+# The server takes any name with a dot, whether or not a module reads it.
+require_setting() {
+	[[ $3 != *.* ]] || "$1/psql" -X -q -At -h "$2" -U postgres -c "LOAD 'test_spinlock_contention'" \
+		-c 'SELECT name FROM pg_settings' | grep -ixF "$3" >/dev/null ||
+		fail "no loaded module has the setting $3; check its spelling and shared_preload_libraries"
 }
 
 stop_clusters() {
