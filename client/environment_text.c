@@ -13,9 +13,9 @@ static const char *const groups[][12] = {
 	{"  CPU:     ", "cpu_model", "architecture", "usable_cpus", "cores", "threads_per_core",
 	 "numa_nodes", "hypervisor", "governor", "cpu_quota", NULL},
 	{"  Kernel:  ", "kernel", "preemption", "clock_source", "clock_step_ns", NULL},
-	{"  Server:  ", "server_version", "server_hash", "assertions", NULL},
+	{"  Server:  ", "server_version", "server_hash", "assertions", "settings", NULL},
 	{"  Headers: ", "header_version", "s_lock_h_hash", "slock_t_bytes", "tas_spin", NULL},
-	{"  Build:   ", "compiler", "atomics", "compiler_flags", NULL},
+	{"  Build:   ", "compiler", "atomics", "compiler_flags", "custom_lock_hash", NULL},
 	{"  Pages:   ", "", "huge_pages", "shared_page_size", "lock_page_size", "huge_pages_reserved",
 	 "huge_page_kb", "shmem_thp", NULL},
 };

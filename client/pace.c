@@ -86,7 +86,8 @@ pace_begin(const Options *options, double usual_duration, double least_duration)
 	if (options->duration > 0)
 		most = options->duration;
 	if (most < least || most > LONGEST_DURATION)
-		fail("--duration must be from %gs to 24h for this command", least);
+		fail("--duration must be from %gs to 24h for %s", least,
+			 options->rounds > 0 ? psprintf("%d --rounds", options->rounds) : "this command");
 	if (options->time_budget > 0)
 		deadline = began_at + options->time_budget;
 	if (duration_that_fits() < least)

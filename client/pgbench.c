@@ -34,12 +34,12 @@ find_pgbench(const char *argv0)
 		program = pg_strdup(path);
 }
 
-/* Whether the word sets the server, the user, the clients or the length. */
+/* Whether the word sets the server, the user, the clients, the length or the rate. */
 static bool
 is_ours_to_set(const char *word)
 {
-	static const char *const ours[] = {"--cl", "--ti", "--tr", "--init",
-									   "--ho", "--po", "--us", "--db"};
+	static const char *const ours[] = {"--cl", "--ti", "--tr", "--init", "--ho",
+									   "--po", "--us", "--db", "--rat"};
 
 	for (size_t i = 0; i < lengthof(ours); i++)
 		if (strncmp(word, ours[i], strlen(ours[i])) == 0)
@@ -49,7 +49,7 @@ is_ours_to_set(const char *word)
 
 	/* Options without a value can be bundled in front, as in -Sc4. */
 	word += strspn(word, "ClnNrSv");
-	return *word != '\0' && strchr("cTtihpU", *word) != NULL;
+	return *word != '\0' && strchr("cTtihpUR", *word) != NULL;
 }
 
 void
@@ -58,7 +58,7 @@ check_pgbench(const Json *arguments)
 	for (const Json *word = json_first(arguments); word; word = word->next)
 		if (is_ours_to_set(word->text))
 			fail_usage(
-				"%s cannot be passed to pgbench: spinbench sets the connection, --clients and --duration",
+				"%s cannot be passed to pgbench: spinbench sets the connection, --clients and --duration, and judges the unthrottled rate",
 				word->text);
 	if (!program_runs(program))
 		fail("could not run pgbench; install it, or put it on PATH");

@@ -14,6 +14,7 @@
 #include "pgbench.h"
 #include "platform/random.h"
 #include "result.h"
+#include "server_settings.h"
 
 #define USUAL_RUNS 30
 #define USUAL_RUN_SECONDS 0.1
@@ -228,6 +229,7 @@ meet_servers(Match *match)
 		strcmp(json_text(environments[1], "assertions"), "on") == 0)
 		warn_all_rows(match, texts, "assert_build", NULL);
 
+	note_differing_settings(match->sessions[0][0], match->sessions[1][0], environments);
 	result = new_result(options, environments[0], texts);
 	json_add(result, "candidate_environment", environments[1]);
 	return result;

@@ -29,6 +29,10 @@ is_deeply(
 is($job->{rows}[0]{workload}{loops_per_us}, $row->{workload}{loops_per_us}, 'one calibration serves all');
 like($job->{out}, qr/Differences\n(?:  clock_step_ns\n.*\n.*\n)?  huge_pages\n +baseline: try\n +candidate: off\n\n/,
 	'the environments differ in one thing, and perhaps in a measured one');
+like(
+	servers(@sides[ 0 .. 2 ], "$sides[3] options='-c work_mem=5MB -c search_path=public,secret'", qw(--rounds 2 --duration 40ms --workers 1))->{out},
+	qr/Differences.*  settings\n +baseline: the defaults of these\n +candidate: work_mem=5MB\n/s,
+	'settings that differ are listed, unless they are free text');
 like($job->{out}, qr/same_binary: .*one_instance: /s, 'the binaries are the same, and it says so');
 unlike($job->{out}, qr/^.{79}|port=/m, 'the report fits a mail and holds no connection string');
 
@@ -70,6 +74,9 @@ for my $refusal (
 	[ [ @sides, qw(--clients 2) ], qr/--clients goes with pgbench/ ],
 	[ [ @sides, qw(-- -S -c 4) ], qr/-c cannot be passed/ ],
 	[ [ @sides, qw(-- -ST2) ], qr/-ST2 cannot be passed/ ],
+	[ [ @sides, qw(-- -S -R 100) ], qr/-R cannot be passed.*unthrottled/ ],
+	[ [ @sides, qw(-- -S --rate=100) ], qr/--rate=100 cannot be passed/ ],
+	[ [ @sides, qw(--rounds 1000 --duration 1s) ], qr/--duration must be from 10s to 24h for 1000 --rounds/ ],
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],
 	[ [ @sides, qw(--duration 1s -- -S) ], qr/--duration must be from 12s/ ],
 	[ [ @sides, qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])
