@@ -42,6 +42,7 @@ SELECT error_of(format('SELECT spinlock_compare(''s_lock'', ''twin'', %s)', argu
     '''{}''', '''{1,NULL}''', '''{1,0}''', '''{{1},{2}}''', 'duration => ''3ms''', 'rounds => 1',
     'rounds => 10000', 'margin_pct => -1', 'margin_pct => ''NaN''', 'confidence => 95', 'confidence => NULL',
     '''{1,2}'', comparisons => 1',
-    '''{1}'', spinlock_workload(loops_per_us => 500), spinlock_workload(loops_per_us => 501)']) arguments;
+    '''{1}'', spinlock_workload(loops_per_us => 500), spinlock_workload(loops_per_us => 501)',
+    'candidate_workload => spinlock_workload(loops_per_us => 500)']) arguments;
 SELECT error_of(format('SELECT spinlock_sweep(%s)', arguments)) FROM unnest(ARRAY[
     'NULL', '''{}''', '''{tas,NULL}''', '''{tas,tax}''', 'array_fill(''tas''::text, ''{65}'')']) arguments;

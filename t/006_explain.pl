@@ -69,6 +69,13 @@ my @cases = (
 	[ 'short_run', 'f', 's_lock', 1, q{} ],
 	[ 'timing_cost', 't', 'lwlock', 1, 'sample_waits => true' ],
 	[ 'timing_cost', 'f', 's_lock', 1, 'sample_waits => true' ],
+	(map { [ 'unused_field', 't', 'none', 1, $_ ] } 'stall_every => 2', q{stall => 'yield', stall_us => 5},
+		'think_ns => 0, think_jitter_pct => 5', 'queue_size => 999', q{message => 'm'}),
+	[ 'unused_field', 'f', 'none', 1, q{stall => 'sleep', stall_every => 2, stall_us => 5, think_jitter_pct => 5} ],
+	[ 'unused_field', 'f', 'none', 1, q{'ring', queue_size => 999, message => 'm'} ],
+	[ 'miscalibrated', 't', 'none', 1, 'loops_per_us => 1' ],
+	[ 'miscalibrated', 't', 'none', 1, 'loops_per_us => 100000' ],
+	[ 'miscalibrated', 'f', 'none', 1, q{} ],
 	[ 'assert_build', query($node, q{SELECT current_setting('debug_assertions')::bool}), 'none', 1, q{} ]);
 for my $case (@cases)
 {

@@ -114,6 +114,11 @@ my $header = query($node, q{SELECT setting FROM pg_config WHERE name = 'INCLUDED
 my ($binary) = slurp_file($node->data_dir . '/postmaster.opts') =~ /^(\S+)/;
 is($facts{s_lock_h_hash}, substr(sha256_hex(slurp_file($header)), 0, 16), 'the hash of s_lock.h');
 is($facts{server_hash}, substr(sha256_hex(slurp_file($binary)), 0, 16), 'the hash of the server');
+
+# A header from outside the project may be beyond our reach.
+my $custom = $ENV{CUSTOM_LOCK};
+my $custom_hash = !$custom ? 'NULL' : -r $custom ? substr(sha256_hex(slurp_file($custom)), 0, 16) : '[0-9a-f]{16}';
+like($facts{custom_lock_hash}, qr/^$custom_hash$/, 'the hash of a custom lock, if there is one');
 is(query($node, q{SELECT page_size FROM spinlock_run(duration => '1ms')}),
 	$^O eq 'linux' ? sysconf(_SC_PAGESIZE) : q{}, q{the lock's page size});
 

@@ -44,23 +44,19 @@ read_meter(void)
 void
 calibrate_sides(Experiment *experiment)
 {
-	double machine = measure_loops_per_us();
-	double given = 0;
+	double given = experiment->sides[0].workload.loops_per_us;
 
+	experiment->machine_loops_per_us = measure_loops_per_us();
 	for (int i = 0; i < experiment->side_count; i++)
 	{
-		double speed = experiment->sides[i].workload.loops_per_us;
+		Workload *workload = &experiment->sides[i].workload;
 
-		if (speed != 0 && given != 0 && speed != given)
+		if (workload->loops_per_us != 0 && workload->loops_per_us != given)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("loops_per_us must be the same in both workloads"),
 					errhint("Vary hold_ns or think_ns instead."));
-		given = speed != 0 ? speed : given;
-	}
-	for (int i = 0; i < experiment->side_count; i++)
-	{
-		experiment->sides[i].workload.loops_per_us = given;
-		calibrate_workload(&experiment->sides[i].workload, machine);
+		workload->loops_per_us = given;
+		calibrate_workload(workload, experiment->machine_loops_per_us);
 	}
 }
 
@@ -102,6 +98,8 @@ add_warnings(const Experiment *experiment, Outcome *outcome, Meter start, bool s
 		run.lock_traits = side->lock.kind->traits;
 		run.shared_pct = side->workload.shared_pct;
 		run.sample_waits = side->workload.sample_waits;
+		run.unused_field = workload_has_unused_field(&side->workload);
+		run.work_stretch = side->workload.loops_per_us / experiment->machine_loops_per_us;
 		run.elapsed_ns = measured->totals.elapsed_ns;
 		run.acquisitions = measured->totals.tally.acquisitions;
 		run.contended = measured->totals.tally.contended;

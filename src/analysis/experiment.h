@@ -19,6 +19,7 @@ typedef struct Experiment
 	int64 side_ns; /* measuring time for each side */
 	int rounds; /* 0 to have it chosen */
 	uint64 seed;
+	double machine_loops_per_us; /* set by calibrate_sides() */
 } Experiment;
 
 typedef struct SideOutcome

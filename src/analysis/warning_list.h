@@ -40,3 +40,9 @@ WARNING_CODE(
 WARNING_CODE(
 	timing_cost,
 	"Sampling waits reads the clock twice in every acquisition of this lock, which lowers its rate; compare rates without sample_waits.")
+WARNING_CODE(
+	unused_field,
+	"A workload field was set to no effect: stall_every needs a stall, stall_us a sleep stall, think_jitter_pct a think time, and queue_size and message a ring.")
+WARNING_CODE(
+	miscalibrated,
+	"The given loops_per_us is far from this machine's, so hold_ns and think_ns are not real nanoseconds; leave it out to have it measured.")

@@ -11,6 +11,7 @@
 #define LEAST_CONTENDED_SHARE 0.01
 #define LEAST_FAIRNESS 0.9
 #define MOST_STOLEN_SHARE 0.02
+#define MOST_WORK_STRETCH 1.5
 
 /* The kernel counts stolen time in ticks, and one tick proves nothing. */
 #define LEAST_STOLEN_NS (15 * NANOS_PER_MS)
@@ -56,6 +57,8 @@ find_warnings(const Circumstances *run)
 		[WARN_no_shared_mode] =
 			run->shared_pct > 0 && !(run->lock_traits & (LOCK_HAS_SHARED_MODE | LOCK_IS_NO_LOCK)),
 		[WARN_timing_cost] = run->sample_waits && (run->lock_traits & LOCK_HIDES_WAITS),
+		[WARN_unused_field] = run->unused_field,
+		[WARN_miscalibrated] = Max(run->work_stretch, 1 / run->work_stretch) > MOST_WORK_STRETCH,
 		[WARN_short_run] =
 			run->slices_too_short || run->acquisitions < LEAST_ACQUISITIONS_PER_SLICE * run->slices,
 	};

@@ -30,6 +30,8 @@ typedef struct Circumstances
 	int lock_traits;
 	double shared_pct;
 	bool sample_waits;
+	bool unused_field;
+	double work_stretch; /* real hold and think time over the nominal */
 	int64 elapsed_ns;
 	int64 acquisitions;
 	int64 contended;

@@ -158,6 +158,21 @@ calibrate_workload(Workload *workload, double machine_loops_per_us)
 			errdetail("This machine does about %.0f loops a microsecond.", machine_loops_per_us));
 }
 
+/* No error, as a control is often the same workload with only its stall taken out. */
+bool
+workload_has_unused_field(const Workload *workload)
+{
+	Workload usual = default_workload(workload->pattern);
+	Stall stall = workload_stall(workload);
+
+	return (stall == STALL_NONE && workload->stall_every != usual.stall_every) ||
+		(stall != STALL_SLEEP && workload->stall_us != usual.stall_us) ||
+		(workload->think_ns == 0 && workload->think_jitter_pct != 0) ||
+		(workload_pattern(workload) == PATTERN_TIGHT &&
+		 (workload->queue_size != usual.queue_size ||
+		  strcmp(workload->message, usual.message) != 0));
+}
+
 /* Whether the leanest form of the timed loop can run it. */
 bool
 workload_is_plain(const Workload *workload)

@@ -45,6 +45,7 @@ extern void check_workload_fits(const Workload *workload, int workers);
 extern void calibrate_workload(Workload *workload, double machine_loops_per_us);
 extern Pattern workload_pattern(const Workload *workload);
 extern Stall workload_stall(const Workload *workload);
+extern bool workload_has_unused_field(const Workload *workload);
 extern bool workload_is_plain(const Workload *workload);
 extern void workload_cpus(const Workload *workload, CpuList *cpus);
 

@@ -138,6 +138,7 @@ describe_build(const FactSink *sink)
 	put_fact(sink, "assertions", setting("debug_assertions"));
 	put_fact(sink, "compiler", COMPILER);
 	put_fact(sink, "compiler_flags", COMPILER_FLAGS);
+	put_fact(sink, "custom_lock_hash", CUSTOM_LOCK_HASH[0] ? CUSTOM_LOCK_HASH : NULL);
 	put_fact(sink, "atomics", atomics_style());
 	put_number_fact(sink, "slock_t_bytes", sizeof(slock_t));
 	put_fact(sink, "tas_spin", EXPANSION_OF(TAS_SPIN(lock)));

@@ -287,6 +287,7 @@ build_and_clock_warnings_follow_the_facts(void)
 {
 	Circumstances run = {.workers = 1,
 						 .fairness = 1,
+						 .work_stretch = 1,
 						 .assert_build = uniform() < 0.5,
 						 .coarse_clock = uniform() < 0.5};
 
