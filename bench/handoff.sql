@@ -1,4 +1,4 @@
--- handoff against s_lock, in about 4 minutes on 2 CPUs:
+-- handoff against s_lock, in about 10 minutes on 2 CPUs:
 --   tools/sandbox psql -X -q -f bench/handoff.sql
 SET client_min_messages = warning;
 SELECT value AS cpus FROM spinlock_environment() WHERE name = 'usable_cpus' \gset
@@ -16,7 +16,7 @@ CREATE TABLE workloads AS SELECT * FROM (VALUES
 
 SELECT name, workers, round(change_pct::numeric, 1) AS change_pct, round(low_pct::numeric, 1) AS low_pct,
        round(high_pct::numeric, 1) AS high_pct, verdict
-FROM workloads w, spinlock_compare('s_lock', 'handoff', ARRAY[1, :cpus, 2 * :cpus, 4 * :cpus], w.workload)
+FROM workloads w, spinlock_compare('s_lock', 'handoff', ARRAY[1, :cpus, 2 * :cpus, 4 * :cpus], w.workload, duration => '12s')
 ORDER BY number, workers;
 
 -- The worst wait needs an unbroken run.

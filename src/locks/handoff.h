@@ -12,7 +12,7 @@
  *	 stands only while it spins, so the lock never idles for a sleeper.
  *
  * The release stays a plain store and wakes nobody, and the flags are read
- * after the swap, when the cache line is ours anyway.
+ * after the swap.  That read costs only where there is no other work.
  *
  * Ordering: acquire and release on "held"; the flags are only advice.
  */
