@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish run_command eventually
-  worker_pids await_workers backend_of kill_often nothing_left no_crash $PROMPTLY);
+  worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash $NAPPING $PROMPTLY);
 use Test::More;
 
 my $node = start_node('starvation', q{test_spinlock_contention.starvation_limit = '50ms'});
@@ -28,27 +28,12 @@ like(
 	qr/outside the valid range/,
 	'the limit cannot be set near the PANIC');
 
-# The holder is the one that runs; the others sleep.
-sub stop_holder
-{
-	my (@pids) = @_;
-	my @running;
-
-	eventually(
-		sub {
-			@running = run_command('ps', '-o', 'pid=,stat=', '-p', join q{,}, @pids)->{out} =~ /(\d+) R/g;
-			return @running == 1;
-		}) or die "found no holder\n";
-	kill 'STOP', $running[0];
-	return $running[0];
-}
-
 for my $lock (qw(s_lock backoff))
 {
-	my $job = start_query($node, "SELECT spinlock_run('$lock', 3, $unfair, '1h')");
+	my $job = start_query($node, "SELECT spinlock_run('$lock', 3, spinlock_workload($NAPPING, think_ns => 0), '1h')");
 	my @pids = await_workers($node, 3);
 	query($node, 'SELECT pg_sleep(0.2)');
-	my $holder = stop_holder(@pids);
+	my $holder = stop_holder($node, @pids);
 
 	like(finish($job, $PROMPTLY)->{err}, qr/55P03: the run is stuck/, "$lock: a stopped holder is an error");
 	is_deeply([ worker_pids($node) ], [$holder], "$lock: the waiters got out");
@@ -57,10 +42,10 @@ for my $lock (qw(s_lock backoff))
 }
 
 my $job = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
-	q{SELECT spinlock_run('s_lock', 2, spinlock_workload(hold_ns => 8000000, think_ns => 0, spins_per_delay => 1), '1h')});
+	"SELECT spinlock_run('s_lock', 2, spinlock_workload($NAPPING, think_ns => 0, spins_per_delay => 1), '1h')");
 my @pair = await_workers($node, 2);
 query($node, 'SELECT pg_sleep(0.2)');
-my $stopped = stop_holder(@pair);
+my $stopped = stop_holder($node, @pair);
 kill_often('USR1', grep { $_ != $stopped } @pair);
 kill 'CONT', $stopped;
 like(finish($job, $PROMPTLY)->{err}, qr/too many signals/, 'a storm of signals, each ending a sleep, is an error');

@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish run_command eventually
-  backend_of kill_often nothing_left no_crash $PROMPTLY);
+  backend_of stop_holder kill_often nothing_left no_crash $NAPPING $PROMPTLY);
 use Test::More;
 
 my $node = start_node(
@@ -41,9 +41,9 @@ my $greedy = 'spinlock_workload(hold_ns => 1000000, think_ns => 0, spins_per_del
 
 sub start_hog
 {
-	my ($lock) = @_;
+	my ($lock, $workload) = @_;
 	query($node, "SELECT spinlock_taken('$lock', reset => true)");
-	my $job = start_query($node, "SELECT spinlock_take('$lock', 2000000000, $greedy) AS hog");
+	my $job = start_query($node, "SELECT spinlock_take('$lock', 2000000000, $workload) AS hog");
 
 	eventually(sub { query($node, "SELECT spinlock_taken('$lock') > 0") eq 't' }) or die "no hog\n";
 	return ($job, backend_of($node, 'AS hog'));
@@ -53,7 +53,7 @@ my $short_limit = q{SET test_spinlock_contention.starvation_limit = '20ms'};
 
 for my $lock (qw(s_lock tas lwlock))
 {
-	my ($hog, $hog_pid) = start_hog($lock);
+	my ($hog, $hog_pid) = start_hog($lock, $greedy);
 
 	like(finish(start_query($node, $short_limit, "SELECT spinlock_take('$lock', 5, $greedy)"), $PROMPTLY)->{out},
 		qr/^\d+$/, "$lock: a hog stands back for a starved client");
@@ -70,18 +70,20 @@ for my $lock (qw(s_lock tas lwlock))
 	is(query($node, "SELECT spinlock_take('$lock', 10)"), 0, "$lock: it is free afterwards");
 }
 
-# At work and alone, a hog holds the lock for all but a thousandth of the time.
+# A hog that still stands back would pass for a stalled one.
 sub stop_in_lock
 {
 	my ($pid) = @_;
 	my $count = query($node, 'SELECT spinlock_taken()');
 
 	eventually(sub { query($node, 'SELECT spinlock_taken()') > $count + 10 }) or die "the hog is idle\n";
-	return kill 'STOP', $pid;
+	return stop_holder($node, $pid);
 }
 
+# Outside the lock half of the time, so that these tests cannot pass by luck.
+my ($hog, $hog_pid) = start_hog('s_lock', "spinlock_workload($NAPPING, think_ns => 1000000)");
+
 # Every signal ends a sleep, and s_lock() PANICs after a thousand.
-my ($hog, $hog_pid) = start_hog('s_lock');
 stop_in_lock($hog_pid);
 my $waiter = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
 	"SELECT spinlock_take('s_lock', 1, $greedy) AS waiter");

@@ -16,11 +16,14 @@ use Time::HiRes qw(sleep time);
 
 our @EXPORT_OK = qw(
   start_node query start_command start_query finish run_command eventually
-  worker_pids await_workers backend_of kill_often nothing_left no_crash write_files
-  spinbench $WORKERS $PROMPTLY);
+  worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash
+  write_files spinbench $WORKERS $NAPPING $PROMPTLY);
 
 our $WORKERS =
   q{FROM pg_stat_activity WHERE backend_type = 'test_spinlock_contention'};
+
+# Workload fields with which a wait event shows who holds the lock.
+our $NAPPING = q{stall => 'sleep', stall_every => 1, stall_us => 1000};
 
 # Seconds.  What should take about one is told apart from a run of an hour.
 our $PROMPTLY = 10;
@@ -159,6 +162,38 @@ sub backend_of
 				AND application_name = 'background' AND query LIKE '%$text%'});
 		}) or die "no session is running $text\n";
 	return $pid;
+}
+
+sub is_stopped
+{
+	my ($pid) = @_;
+	return run_command('ps', '-o', 'stat=', '-p', $pid)->{out} =~ /T/;
+}
+
+# Before PostgreSQL 17 a stall looks like any other wait of ours.
+sub is_stalled
+{
+	my ($node, $pid) = @_;
+	return query($node, "SELECT wait_event FROM pg_stat_activity WHERE pid = $pid")
+	  =~ /^(?:SpinlockContentionStall|Extension)$/;
+}
+
+# Stops whichever of these holds the lock under $NAPPING, and returns it.  A
+# signal often lands between two holds, so look only once it has taken effect.
+sub stop_holder
+{
+	my ($node, @pids) = @_;
+
+	eventually(
+		sub {
+			push @pids, shift @pids;
+			kill 'STOP', $pids[0];
+			eventually(sub { is_stopped($pids[0]) }) or die "$pids[0] did not stop\n";
+			return 1 if is_stalled($node, $pids[0]);
+			kill 'CONT', $pids[0];
+			return 0;
+		}) or die "found no holder\n";
+	return $pids[0];
 }
 
 # More signals than s_lock() has sleeps.
