@@ -5,7 +5,7 @@ use warnings;
 use File::Copy qw(copy);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use SpinTest qw(start_node query start_query finish run_command eventually
-  await_workers backend_of nothing_left no_crash $PROMPTLY);
+  await_workers backend_of process_states nothing_left no_crash $PROMPTLY);
 use Test::More;
 
 my $node = start_node('faults');
@@ -97,7 +97,7 @@ no_crash($node);
 sub running
 {
 	my (@processes) = @_;
-	return run_command('ps', '-o', 'stat=', '-p', join q{,}, @processes)->{out} =~ /^\s*[^Z\s]/m;
+	return process_states(@processes) =~ /^\s*[^Z\s]/m;
 }
 
 for my $victims ('postmaster', 'postmaster and leader')

@@ -16,8 +16,8 @@ use Time::HiRes qw(sleep time);
 
 our @EXPORT_OK = qw(
   start_node query start_command start_query finish run_command eventually
-  worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash
-  write_files spinbench $WORKERS $NAPPING $PROMPTLY);
+  worker_pids await_workers backend_of process_states stop_holder kill_often
+  nothing_left no_crash write_files spinbench $WORKERS $NAPPING $PROMPTLY);
 
 our $WORKERS =
   q{FROM pg_stat_activity WHERE backend_type = 'test_spinlock_contention'};
@@ -164,10 +164,11 @@ sub backend_of
 	return $pid;
 }
 
-sub is_stopped
+# A line for each of these that exists, as ps shows it.
+sub process_states
 {
-	my ($pid) = @_;
-	return run_command('ps', '-o', 'stat=', '-p', $pid)->{out} =~ /T/;
+	my (@pids) = @_;
+	return run_command('ps', '-o', 'stat=', '-p', join q{,}, @pids)->{out};
 }
 
 # Before PostgreSQL 17 a stall looks like any other wait of ours.
@@ -188,7 +189,7 @@ sub stop_holder
 		sub {
 			push @pids, shift @pids;
 			kill 'STOP', $pids[0];
-			eventually(sub { is_stopped($pids[0]) }) or die "$pids[0] did not stop\n";
+			eventually(sub { process_states($pids[0]) =~ /T/ }) or die "$pids[0] did not stop\n";
 			return 1 if is_stalled($node, $pids[0]);
 			kill 'CONT', $pids[0];
 			return 0;
