@@ -2,7 +2,7 @@
 use strict;
 use warnings;
 
-use SpinTest qw(start_node query start_query finish run_command eventually
+use SpinTest qw(start_node query start_query finish eventually
   worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash $NAPPING $PROMPTLY);
 use Test::More;
 

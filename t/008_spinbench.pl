@@ -4,8 +4,8 @@ use warnings;
 
 use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
-use SpinTest qw(start_node query start_command finish run_command eventually
-  await_workers nothing_left spinbench $WORKERS $PROMPTLY);
+use SpinTest qw(start_node query start_command finish run_command
+  await_workers nothing_left spinbench $PROMPTLY);
 use Test::More;
 
 my $node = start_node('spinbench');
