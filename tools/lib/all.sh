@@ -5,6 +5,8 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
 # shellcheck source=tools/lib/common.sh
 . "$project/tools/lib/common.sh"
+# shellcheck source=tools/lib/packages.sh
+. "$project/tools/lib/packages.sh"
 # shellcheck source=tools/lib/install.sh
 . "$project/tools/lib/install.sh"
 # shellcheck source=tools/lib/cluster.sh

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What every tool needs: messages, packages, a scratch directory, clean-up.
+# What every tool needs: messages, a scratch directory, a cache, clean-up.
 
 tool=${0##*/}
 cleanups=()
@@ -18,40 +18,6 @@ usage() { sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \{0,1\}//p' "$0"; }
 cpu_count() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
 have() { command -v "$1" >/dev/null; }
-
-# install_packages DEBIAN_PACKAGE...
-install_packages() {
-	local sudo=()
-	[ $# -gt 0 ] || return 0
-	have apt-get || fail "please install what these Debian packages hold: $*"
-	if [ "$(id -u)" != 0 ]; then
-		have sudo || fail "please run, as root: apt-get install $*"
-		sudo=(sudo)
-	fi
-	say "installing Debian packages${sudo[*]:+ through sudo}: $*"
-	${sudo[@]+"${sudo[@]}"} apt-get update -qq >&2
-	${sudo[@]+"${sudo[@]}"} env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -qq -y --no-install-recommends "$@" >&2 ||
-		fail "could not install $*"
-}
-
-# need_commands COMMAND:DEBIAN_PACKAGE...
-need_commands() {
-	local pair missing=()
-	for pair; do
-		have "${pair%%:*}" || missing+=("${pair#*:}")
-	done
-	install_packages ${missing[@]+"${missing[@]}"}
-}
-
-# For packages that hold no command.  Only on Debian.
-need_packages() {
-	local package missing=()
-	for package; do
-		dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
-	done
-	install_packages ${missing[@]+"${missing[@]}"}
-}
 
 # PostgreSQL refuses to run as root.
 as_server_user() {
@@ -88,6 +54,15 @@ make_scratch() {
 	trap 'exit 143' TERM HUP
 	chmod 711 "$scratch"
 	umask 022
+}
+
+# Sets $cache, a folder that outlives the tool.  It is not under $HOME, which
+# the user that runs the servers may be unable to enter.
+make_cache() {
+	cache=${SPINLOCK_CACHE:-/var/tmp/test_spinlock_contention-$(id -u)}
+	[[ $cache =~ ^/[A-Za-z0-9_./-]*$ ]] || fail "SPINLOCK_CACHE must be an absolute path of letters, digits and _./-, not: $cache"
+	(umask 022 && mkdir -p "$cache") || fail "could not make the cache $cache"
+	[ -O "$cache" ] && [ ! -L "$cache" ] || fail "the cache $cache is not a folder of yours; set SPINLOCK_CACHE"
 }
 
 # quietly LOG COMMAND...: shows the output only if the command fails.

@@ -6,25 +6,13 @@ has_server() {
 	[ -x "$("$1" --bindir 2>/dev/null)/postgres" ] && [ -f "$("$1" --includedir-server)/postgres.h" ]
 }
 
-debian_major() {
-	local major
-	major=$(find /usr/lib/postgresql/*/bin/postgres 2>/dev/null | cut -d/ -f5 | sort -n | tail -n 1)
-	if [ -z "$major" ]; then
-		install_packages postgresql-client
-		major=$(find /usr/lib/postgresql/*/bin/psql | cut -d/ -f5 | sort -n | tail -n 1)
-	fi
-	echo "$major"
-}
-
-# Sets PG_CONFIG to an absolute path, installing Debian's server if need be.
+# Sets PG_CONFIG to an absolute path, unpacking Debian's server if need be.
 find_postgres() {
-	local major
-	need_commands make:make cc:gcc
+	need_compiler
 	if [ -z "${PG_CONFIG:-}" ] && ! has_server pg_config; then
 		have apt-get || fail "found no PostgreSQL server with its headers; install one and set PG_CONFIG"
-		major=$(debian_major)
-		need_packages "postgresql-$major" "postgresql-server-dev-$major" libpq-dev libc6-dev
-		PG_CONFIG=/usr/lib/postgresql/$major/bin/pg_config
+		unpack_postgres
+		PG_CONFIG=$unpacked_pg_config
 	fi
 	PG_CONFIG=$(locate_pg_config "${PG_CONFIG:-pg_config}")
 }
