@@ -3,7 +3,7 @@
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
-DATA = $(EXTENSION)--1.0.sql
+DATA = $(EXTENSION)--1.0.sql $(EXTENSION)--1.0--1.1.sql
 PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
 REGRESS = timing workload kinds compare verdict take environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)
@@ -42,8 +42,11 @@ server_headers = $(top_srcdir)/src/include
 else
 PG_CONFIG ?= pg_config
 PGXS := $(shell '$(PG_CONFIG)' --pgxs)
+
+# Asked of pg_config, because "make install prefix=DIR" moves PGXS's own idea of them.
+server_headers := $(shell '$(PG_CONFIG)' --includedir-server)
+PG_CPPFLAGS += -I$(server_headers)
 include $(PGXS)
-server_headers = $(includedir_server)
 endif
 
 # PGXS tracks no headers, and a stale s_lock.h would give a wrong answer.
@@ -51,16 +54,20 @@ HEADERS_USED = $(call sources_in,src/*.h src/*/*.h src/*/*/*.h) build_facts.h
 $(OBJS): $(HEADERS_USED)
 
 # Hidden symbols make calls within the module direct, as the timed loop needs.
-$(filter src/%,$(OBJS)): private override CFLAGS += -fvisibility=hidden
+COMPILE_HIDDEN = $(CC) $(CFLAGS) -fvisibility=hidden $(CPPFLAGS)
 
-src/locks/%.loop.o: src/harness/timed_loop.c
-	$(CC) $(CFLAGS) $(CPPFLAGS) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
+src/%.o: src/%.c
+	$(COMPILE_HIDDEN) -c -o $@ $<
+
+src/locks/%.loop.o: src/worker/timed_loop.c
+	$(COMPILE_HIDDEN) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
 
 # Rewritten only when a fact changes, so that everything is then rebuilt.
 build_facts.h: export BUILD_FLAGS = $(CFLAGS)
+build_facts.h: export COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS)
 build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
 build_facts.h: FORCE
-	@$(MKDIR_P) $(sort $(dir $(OBJS))) client t/unit
+	@$(MKDIR_P) $(sort $(dir $(OBJS) $(CLIENT_OBJS))) t/unit
 	@$(SHELL) $(here)/tools/build-facts '$(server_headers)' $@
 
 .PHONY: FORCE dist

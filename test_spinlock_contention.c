@@ -8,14 +8,15 @@
 
 #include "utils/builtins.h"
 
-#include "harness/cluster_lock.h"
-#include "harness/progress.h"
-#include "harness/settings.h"
-#include "harness/take.h"
 #include "platform/build.h"
 #include "platform/topology.h"
+#include "sql/arguments.h"
 #include "sql/results.h"
+#include "sql/round_call.h"
+#include "sql/settings.h"
 #include "sql/workload_type.h"
+#include "take/cluster_lock.h"
+#include "take/take.h"
 
 PG_MODULE_MAGIC;
 
@@ -27,6 +28,9 @@ PG_FUNCTION_INFO_V1(spinlock_workload);
 PG_FUNCTION_INFO_V1(spinlock_run);
 PG_FUNCTION_INFO_V1(spinlock_sweep);
 PG_FUNCTION_INFO_V1(spinlock_compare);
+PG_FUNCTION_INFO_V1(spinlock_compare_until);
+PG_FUNCTION_INFO_V1(spinlock_round);
+PG_FUNCTION_INFO_V1(spinlock_clock);
 PG_FUNCTION_INFO_V1(spinlock_verdict);
 PG_FUNCTION_INFO_V1(spinlock_take);
 PG_FUNCTION_INFO_V1(spinlock_taken);
@@ -44,28 +48,28 @@ _PG_init(void)
 
 /* The two timing functions share their first four arguments and their last. */
 static Datum
-time_ring(FunctionCallInfo fcinfo, const char *pattern, int fewest_workers, bool verify)
+time_ring(FunctionCallInfo fcinfo, Pattern pattern, int fewest_workers, bool verify)
 {
-	Side side = {lock_argument(fcinfo, PG_NARGS() - 1, "lock_kind"), default_workload(pattern)};
+	Side side = {lock_argument(fcinfo, PG_NARGS() - 1, "lock_kind")};
 	int messages = int_argument(fcinfo, 2, "repeat_count", 0, PG_INT32_MAX);
 	int workers = int_argument(fcinfo, 3, "num_workers", fewest_workers, MAX_WORKERS);
+	Datum queue_size = datum_argument(fcinfo, 0, "queue_size");
 
-	set_workload_field(&side.workload, "queue_size", datum_argument(fcinfo, 0, "queue_size"));
-	set_workload_field(&side.workload, "message", datum_argument(fcinfo, 1, "message"));
-	validate_workload(&side.workload);
+	side.workload = ring_workload(pattern, queue_size, datum_argument(fcinfo, 1, "message"));
 	PG_RETURN_FLOAT8((double) time_messages(&side, workers, messages, verify) / NANOS_PER_MS);
 }
 
 Datum
 test_spinlock_contention(PG_FUNCTION_ARGS)
 {
-	return time_ring(fcinfo, "ring", 1, true);
+	return time_ring(fcinfo, PATTERN_RING, 1, true);
 }
 
 Datum
 test_spinlock_contention_pipelined(PG_FUNCTION_ARGS)
 {
-	return time_ring(fcinfo, "pipelined", 0, DatumGetBool(datum_argument(fcinfo, 4, "verify")));
+	return time_ring(fcinfo, PATTERN_PIPELINED, 0,
+					 DatumGetBool(datum_argument(fcinfo, 4, "verify")));
 }
 
 Datum
@@ -80,101 +84,104 @@ Datum
 spinlock_run(PG_FUNCTION_ARGS)
 {
 	Rows *row = result_row(fcinfo);
-	Side side = {lock_argument(fcinfo, 0, "lock_kind"), workload_argument(fcinfo, 2, "workload")};
-	Experiment experiment = {
-		.sides = &side,
-		.side_count = 1,
-		.workers = PG_ARGISNULL(1) ? Min(usable_cpu_count(), MAX_WORKERS)
-								   : int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS),
-		.side_ns = duration_argument(fcinfo, 3, SHORTEST_SLICE_NS),
+	LocalExperiment *run = palloc0(sizeof(LocalExperiment));
+
+	run->sides[0].lock = lock_argument(fcinfo, 0, "lock_kind");
+	run->sides[0].workload = workload_argument(fcinfo, 2, "workload");
+	run->side_count = run->counts.count = 1;
+	run->counts.workers[0] = PG_ARGISNULL(1) ? Min(usable_cpu_count(), MAX_WORKERS)
+											 : int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS);
+	run->plan.rules = (Rules){
+		.side_ns = duration_argument(fcinfo, 3, "duration", SHORTEST_SLICE_NS),
+		.unbroken = true,
 		.seed = draw_seed(),
 	};
-	Outcome outcome;
-
-	check_workload_fits(&side.workload, experiment.workers);
-	calibrate_sides(&experiment);
-	progress_begin((double) experiment.side_ns);
-	outcome = run_once(&experiment);
-	set_run(row, &experiment, &outcome);
+	run_local_experiment(run);
+	set_run(row, run);
 	return row_datum(row);
-}
-
-static void
-begin_series(Experiment *experiment, const WorkerCounts *counts)
-{
-	calibrate_sides(experiment);
-	check_worker_counts(counts, experiment);
-	progress_begin((double) experiment->side_ns * experiment->side_count * counts->count);
 }
 
 Datum
 spinlock_sweep(PG_FUNCTION_ARGS)
 {
 	Rows *rows = result_set(fcinfo);
+	LocalExperiment *sweep = palloc0(sizeof(LocalExperiment));
 	Workload workload = workload_argument(fcinfo, 2, "workload");
-	Side sides[MAX_SIDES];
 	Datum *names;
-	Experiment experiment = {
-		.sides = sides,
-		.side_count = array_argument(fcinfo, 0, "lock_kinds", MAX_SIDES, &names),
-		.side_ns = duration_argument(fcinfo, 3, 2 * SHORTEST_SLICE_NS),
-		.seed = seed_argument(fcinfo, 4),
-	};
-	WorkerCounts counts;
 
-	for (int i = 0; i < experiment.side_count; i++)
-		sides[i] = (Side){find_lock(TextDatumGetCString(names[i])), workload};
-	worker_counts_argument(fcinfo, 1, &counts);
+	sweep->side_count = array_argument(fcinfo, 0, "lock_kinds", MAX_SIDES, &names);
+	sweep->plan.rules.side_ns = duration_argument(fcinfo, 3, "duration", 2 * SHORTEST_SLICE_NS);
+	sweep->plan.rules.seed = seed_argument(fcinfo, 4);
+	for (int i = 0; i < sweep->side_count; i++)
+		sweep->sides[i] = (Side){find_lock(TextDatumGetCString(names[i])), workload};
+	worker_counts_argument(fcinfo, 1, &sweep->counts);
+	run_local_experiment(sweep);
+	add_sweep_rows(rows, sweep);
+	return (Datum) 0;
+}
 
-	begin_series(&experiment, &counts);
-	for (int i = 0; i < counts.count; i++)
-	{
-		Outcome outcome;
+/* The two comparing functions differ only in arguments 5 and 8, and after 10. */
+static Datum
+compare(FunctionCallInfo fcinfo, Rules rules)
+{
+	Rows *rows = result_set(fcinfo);
+	LocalExperiment *comparison = palloc0(sizeof(LocalExperiment));
+	Side *sides = comparison->sides;
+	Judging judging = judging_arguments(fcinfo, 6);
 
-		experiment.workers = counts.workers[i];
-		outcome = run_interleaved(&experiment);
-		add_sweep_rows(rows, &experiment, &outcome, counts.warnings);
-		pfree(outcome.sides);
-	}
+	sides[0].lock = lock_argument(fcinfo, 0, "baseline");
+	sides[1].lock = lock_argument(fcinfo, 1, "candidate");
+	sides[0].workload = workload_argument(fcinfo, 3, "workload");
+	sides[1].workload =
+		PG_ARGISNULL(4) ? sides[0].workload : workload_argument(fcinfo, 4, "candidate_workload");
+	comparison->side_count = 2;
+	comparison->paired = true;
+	worker_counts_argument(fcinfo, 2, &comparison->counts);
+	rules.seed = seed_argument(fcinfo, 9);
+	rules.confidence = confidence_per_row(
+		judging.confidence, comparisons_argument(fcinfo, 10, comparison->counts.count));
+	comparison->plan.rules = rules;
+
+	run_local_experiment(comparison);
+	add_comparison_rows(rows, comparison, judging.margin_pct);
 	return (Datum) 0;
 }
 
 Datum
 spinlock_compare(PG_FUNCTION_ARGS)
 {
-	Rows *rows = result_set(fcinfo);
-	Workload workload = workload_argument(fcinfo, 3, "workload");
-	Side sides[] = {
-		{lock_argument(fcinfo, 0, "baseline"), workload},
-		{lock_argument(fcinfo, 1, "candidate"),
-		 PG_ARGISNULL(4) ? workload : workload_argument(fcinfo, 4, "candidate_workload")},
-	};
 	int rounds = PG_ARGISNULL(8) ? 0 : int_argument(fcinfo, 8, "rounds", 2, MAX_ROUNDS);
-	Experiment experiment = {
-		.sides = sides,
-		.side_count = 2,
-		.side_ns = duration_argument(fcinfo, 5, 2 * SHORTEST_SLICE_NS * Max(rounds, 2)) / 2,
-		.rounds = rounds,
-		.seed = seed_argument(fcinfo, 9),
-	};
-	Judging judging = judging_arguments(fcinfo, 6);
-	WorkerCounts counts;
+	int64 both_ns =
+		duration_argument(fcinfo, 5, "duration", 2 * SHORTEST_SLICE_NS * Max(rounds, 2));
 
-	worker_counts_argument(fcinfo, 2, &counts);
-	judging.confidence =
-		confidence_per_row(judging.confidence, comparisons_argument(fcinfo, 10, counts.count));
+	return compare(fcinfo, (Rules){.side_ns = both_ns / 2, .rounds = rounds});
+}
 
-	begin_series(&experiment, &counts);
-	for (int i = 0; i < counts.count; i++)
-	{
-		Outcome outcome;
+Datum
+spinlock_compare_until(PG_FUNCTION_ARGS)
+{
+	Rules rules = {.time_limit_ns = duration_argument(fcinfo, 5, "time_limit", SHORTEST_SLICE_NS)};
 
-		experiment.workers = counts.workers[i];
-		outcome = run_interleaved(&experiment);
-		add_comparison_row(rows, &experiment, &outcome, judging, counts.warnings);
-		pfree(outcome.sides);
-	}
+	if (!PG_ARGISNULL(8))
+		rules.precision_pct = number_argument(fcinfo, 8, "precision_pct", 0.01, 100);
+	if (!PG_ARGISNULL(11))
+		rules.spread_ns = duration_argument(fcinfo, 11, "spread", 0);
+	return compare(fcinfo, rules);
+}
+
+Datum
+spinlock_round(PG_FUNCTION_ARGS)
+{
+	require_right_to_run(fcinfo);
+	answer_round_call(fcinfo);
 	return (Datum) 0;
+}
+
+Datum
+spinlock_clock(PG_FUNCTION_ARGS)
+{
+	require_right_to_run(fcinfo);
+	PG_RETURN_INT64(clock_ns());
 }
 
 Datum

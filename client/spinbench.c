@@ -1,122 +1,104 @@
 /*
  * spinbench.c
- *	  Calls the extension's SQL functions and renders what they return.  It has
- *	  no lock code and no statistics of its own.
+ *	  The client: options -> agenda -> rounds on the servers -> result -> reports.
+ *	  It has no lock code, and shares its planner and its statistics with the
+ *	  extension.
  */
 #include "postgres_fe.h"
 
 #include "common/logging.h"
 
-#include "child.h"
-#include "commands.h"
-#include "errors.h"
-#include "output_file.h"
-#include "pace.h"
-#include "pgbench.h"
-#include "reports.h"
-#include "result.h"
+#include "experiment/agenda.h"
+#include "report/reports.h"
+#include "support/child.h"
+#include "support/errors.h"
+#include "support/signals.h"
 
 /* Refuses now whatever would otherwise fail after the measuring. */
 static void
 check_outputs(Options *options)
 {
-	const char **paths[] = {&options->json_path, &options->csv_path, &options->plot_path};
-	const char *suffix = options->plot_path ? strrchr(options->plot_path, '.') : NULL;
-	Json *taken = json_new(JSON_ARRAY, NULL);
+	OutputFile *files[] = {&options->json, &options->csv, &options->plot};
+	const char *suffix = options->plot.path ? strrchr(options->plot.path, '.') : NULL;
+	Words taken = {0};
 
-	if (options->plot_path != NULL && (suffix == NULL || pg_strcasecmp(suffix, ".svg") != 0))
+	if (options->plot.path != NULL && (suffix == NULL || pg_strcasecmp(suffix, ".svg") != 0))
 		fail("--plot writes SVG, so the file's name must end in .svg");
-	if (options->plot_path != NULL && !program_runs("gnuplot"))
+	if (options->plot.path != NULL && !program_runs("gnuplot"))
 		fail("--plot needs gnuplot on PATH (on Debian: gnuplot-nox)");
 
-	for (const Json *input = json_first(options->operands);
-		 input && options->command == COMMAND_REPORT; input = input->next)
-		json_add_string(taken, NULL, realpath(input->text, NULL));
-	for (size_t i = 0; i < lengthof(paths); i++)
+	for_each(input, &options->operands)
+		if (options->command == COMMAND_REPORT && realpath(*input, NULL) != NULL)
+			(void) list_add(&taken, realpath(*input, NULL));
+	for (size_t i = 0; i < lengthof(files); i++)
 	{
-		if (*paths[i] == NULL)
+		if (files[i]->path == NULL)
 			continue;
-		*paths[i] = check_writable(*paths[i]);
-		if (json_has_string(taken, *paths[i]))
-			fail("\"%s\" is named twice, and one use would overwrite the other", *paths[i]);
-		json_add_string(taken, NULL, *paths[i]);
-	}
-}
-
-static Json *
-measure(Options *options)
-{
-	switch (options->command)
-	{
-		case COMMAND_RUN:
-			return measure_run(options);
-		case COMMAND_SWEEP:
-			return measure_sweep(options);
-		case COMMAND_COMPARE:
-			return measure_compare(options);
-		case COMMAND_SURVEY:
-			return measure_survey(options);
-		default:
-			return measure_servers(options);
+		check_writable(files[i]);
+		if (find_word(&taken, files[i]->path) >= 0)
+			fail("\"%s\" is named twice, and one use would overwrite the other", files[i]->path);
+		(void) list_add(&taken, files[i]->path);
 	}
 }
 
 static bool
-write_plot(const char *path, const Json *results)
+write_plot(OutputFile *file, const Results *results)
 {
 	StringInfo script = makeStringInfo();
 	StringInfo picture = makeStringInfo();
-	Child gnuplot = {.arguments = (const char *[]){"gnuplot", "--default-settings", NULL}};
+	Child gnuplot = {0};
 
 	write_plot_script(script, results);
 	gnuplot.input = script->data;
-	return run_child(&gnuplot, picture) && write_whole_file(path, picture);
+	(void) list_add(&gnuplot.arguments, "gnuplot");
+	(void) list_add(&gnuplot.arguments, "--default-settings");
+	return run_child(&gnuplot, picture) && write_whole_file(file, picture);
 }
 
-/* Tries every output, whichever fail.  Files come first: a pipe may be closed. */
+/* Tries every output, whichever fail.  Files come first: a pipe may be closed or full. */
 static bool
-write_outputs(const Options *options, const Json *results)
+write_outputs(Options *options, const Results *results)
 {
 	StringInfo text = makeStringInfo();
 	bool all_written = true;
 
-	if (options->json_path != NULL)
+	if (options->json.path != NULL)
 	{
-		json_write(text, json_first(results), 0);
-		appendStringInfoChar(text, '\n');
-		all_written &= write_whole_file(options->json_path, text);
+		write_result(text, &results->items[0]);
+		all_written &= write_whole_file(&options->json, text);
 	}
-	if (options->csv_path != NULL)
+	if (options->csv.path != NULL)
 	{
 		resetStringInfo(text);
 		write_csv(text, results);
-		all_written &= write_whole_file(options->csv_path, text);
+		all_written &= write_whole_file(&options->csv, text);
 	}
-	if (options->plot_path != NULL)
-		all_written &= write_plot(options->plot_path, results);
+	if (options->plot.path != NULL)
+		all_written &= write_plot(&options->plot, results);
 
 	resetStringInfo(text);
-	if (json_count(results) == 1)
-		write_text_report(text, json_first(results));
+	if (results->count == 1)
+		write_text_report(text, &results->items[0]);
 	else
 		write_side_by_side(text, results);
-	if (fputs(text->data, stdout) < 0 || fflush(stdout) != 0)
-		fail("could not write to standard output: %m");
-	return all_written;
+	if (fputs(text->data, stdout) >= 0 && fflush(stdout) == 0)
+		return all_written;
+	tell("error", "could not write to standard output: %m");
+	return false;
 }
 
 static int
-verdict_status(const Json *results)
+verdict_status(const Results *results)
 {
 	int status = EXIT_SUCCESS;
 
-	for (const Json *result = json_first(results); result; result = result->next)
+	for_each(result, results)
 	{
-		if (!section_has_verdicts(first_section(result)))
+		if (!has_verdicts(&result->sections.items[0]))
 			fail("--fail-if-slower needs results with verdicts");
-		if (has_verdict(result, "slower"))
+		if (count_verdicts(result, VERDICT_SLOWER) > 0)
 			return EXIT_SLOWER;
-		if (has_verdict(result, "undecided") || !is_complete(result))
+		if (count_verdicts(result, VERDICT_UNDECIDED) > 0 || !result->complete)
 			status = EXIT_UNDECIDED;
 	}
 	return status;
@@ -125,33 +107,36 @@ verdict_status(const Json *results)
 int
 main(int argc, char **argv)
 {
-	Json *results = json_new(JSON_ARRAY, NULL);
+	Results results = {0};
 	Options options;
 	bool cut_short = false;
+	bool written;
 
+	guard_output();
 	pg_logging_init(argv[0]);
 	options = parse_options(argc, argv);
 	check_outputs(&options);
 
 	if (options.command == COMMAND_REPORT)
 	{
-		for (const Json *path = json_first(options.operands); path; path = path->next)
-			if (!has_rows(json_add(results, NULL, load_result(path->text))))
-				fail("could not read \"%s\": it has no rows", path->text);
+		for_each(path, &options.operands)
+			(void) list_add(&results, load_result(*path));
 	}
 	else
 	{
-		pace_start_clock();
-		find_pgbench(argv[0]);
-		cut_short = !is_complete(json_add(results, NULL, measure(&options)));
-		pace_end();
+		Agenda agenda = make_agenda(&options);
+
+		cut_short = !list_add(&results, measure(&agenda, &options))->complete;
 	}
 
+	written = results.count > 0 && results.items[0].sections.count > 0 &&
+		write_outputs(&options, &results);
 	if (cut_short && interrupted)
+	{
 		tell(NULL, "interrupted");
-	if (has_rows(json_first(results)) && !write_outputs(&options, results))
+		return EXIT_INTERRUPTED;
+	}
+	if (cut_short || !written)
 		return EXIT_ERROR;
-	if (cut_short)
-		return interrupted ? EXIT_INTERRUPTED : EXIT_ERROR;
-	return options.fail_if_slower ? verdict_status(results) : EXIT_SUCCESS;
+	return options.fail_if_slower ? verdict_status(&results) : EXIT_SUCCESS;
 }

@@ -46,3 +46,32 @@ SELECT error_of(format('SELECT spinlock_compare(''s_lock'', ''twin'', %s)', argu
     'candidate_workload => spinlock_workload(loops_per_us => 500)']) arguments;
 SELECT error_of(format('SELECT spinlock_sweep(%s)', arguments)) FROM unnest(ARRAY[
     'NULL', '''{}''', '''{tas,NULL}''', '''{tas,tax}''', 'array_fill(''tas''::text, ''{65}'')']) arguments;
+
+-- A stall that outlasts a slice is paid for.  It takes 10 ms for every 4 ms of work or less, so
+-- no noise can hide it behind the baseline's longer think time.
+\pset format aligned
+\pset tuples_only off
+SELECT change_pct < 0 AS paid_for, slice_ms >= 100 AS long_slices
+FROM spinlock_compare('s_lock', 's_lock', '{1}', spinlock_workload(think_ns => 300),
+                      spinlock_workload(stall => 'sleep', stall_every => 12000, stall_us => 10000), '600ms', rounds => 3);
+
+-- With no time to see a stall, or to fill a queue, there is a figure but no verdict.
+SELECT verdict, low_pct, 'short_run' = ANY (warnings) AS warned, cardinality(baseline_samples) AS samples,
+       duration_needed > '1s' AS says_how_long
+FROM (VALUES (spinlock_workload(think_ns => 350), spinlock_workload(stall => 'sleep', stall_every => 400000, stall_us => 10000)),
+             (spinlock_workload('pipelined'), spinlock_workload('pipelined', queue_size => 64000000))) w(one, other),
+     spinlock_compare('s_lock', 's_lock', '{1}', one, other, '40ms');
+
+-- Rows that share their time have the columns of spinlock_compare, and some more.
+SELECT workers, (c.low_pct, c.verdict) = (v.low_pct, v.verdict) AS redone, c.high_pct - c.low_pct <= 200 AS precise,
+       period > '0s' AS has_period, candidate_cpu_ns_per_op > 0 AS has_costs
+FROM spinlock_compare_until('none', 'none', '{1,1}', time_limit => '2min', precision_pct => 100) c,
+     spinlock_verdict(baseline_samples, candidate_samples, margin_pct, row_confidence) v;
+SELECT period > '500ms' AS spread_out FROM spinlock_compare_until('none', 'none', '{1}', time_limit => '200ms', spread => '1s');
+
+\pset format unaligned
+\pset tuples_only on
+SELECT regexp_replace(error_of(format('SELECT spinlock_compare_until(''tas'', ''ttas'', ''{1}'', %s)', arguments)), '[\d.]+ s$', 'N s')
+FROM unnest(ARRAY['time_limit => ''1ms''', 'time_limit => NULL', 'precision_pct => 0', 'spread => ''-1s''']) arguments;
+SELECT error_of(format('SELECT spinlock_round(''{tas,ttas}'', ARRAY[spinlock_workload()], 1, %L, ''{0}'', 0, false, true)', slices))
+FROM unnest(ARRAY['{0,0,1,0,0,1,0,1,0,0}', '{0,0,1,0,0}', '{0,0,1,0,0,1,0,1,1,0}', '{0,0,1,0,0,1}', '{2,0,1,0,0}', '{0,-1,1,0,0}']) slices;

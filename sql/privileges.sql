@@ -6,6 +6,8 @@ FROM pg_proc WHERE probin = 'test_spinlock_contention' ORDER BY proname COLLATE 
 LOAD 'test_spinlock_contention';
 SET ROLE regress_spinlock_user;
 SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
+SELECT spinlock_clock() > 0;
+SELECT spinlock_round(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 SET test_spinlock_contention.system_root = '/tmp';
 SET test_spinlock_contention.starvation_limit = '1s';
 RESET ROLE;
@@ -13,6 +15,7 @@ RESET ROLE;
 GRANT EXECUTE ON FUNCTION spinlock_run TO regress_spinlock_user;
 SET ROLE regress_spinlock_user;
 SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
+SELECT spinlock_clock() > 0 AS follows_spinlock_run;
 RESET ROLE;
 
 DROP OWNED BY regress_spinlock_user;

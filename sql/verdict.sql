@@ -12,9 +12,11 @@ SELECT * FROM shown('{1000,1001,999,1002,998,1000}', '{1003,1003,1003,1004,1001,
 SELECT * FROM shown('{1000,1001,999,1002,998,1000}', '{1003,1003,1003,1004,1001,1004}', margin => 0.1);
 SELECT * FROM shown('{10,20}', '{11,19}');
 
--- One pair has no interval; identical samples have no spread.
+-- One pair has no interval; nor have a few pairs without spread.
 SELECT * FROM shown('{100}', '{200}');
 SELECT * FROM shown('{5,6,7}', '{5,6,7}');
+SELECT * FROM shown('{100,100}', '{115,115}');
+SELECT * FROM shown('{1,2,3,4,5,6}', '{2,4,6,8,10,12}');
 SELECT verdict FROM spinlock_verdict('{1e-300,1e-300}', '{1e300,1e299}');
 
 \pset format unaligned

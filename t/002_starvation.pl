@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish eventually
-  worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash $NAPPING $PROMPTLY);
+  worker_pids await_workers backend_of stop_holder kill_often nothing_left no_crash $NAPPING $ONE_CPU $PROMPTLY);
 use Test::More;
 
 my $node = start_node('starvation', q{test_spinlock_contention.starvation_limit = '50ms'});
@@ -49,6 +49,34 @@ my $stopped = stop_holder($node, @pair);
 kill_often('USR1', grep { $_ != $stopped } @pair);
 kill 'CONT', $stopped;
 like(finish($job, $PROMPTLY)->{err}, qr/too many signals/, 'a storm of signals, each ending a sleep, is an error');
+
+# With the leader stopped too, a waiter has only itself.
+for my $case ([ '50ms', 'time', qr/calling backend stopped responding/ ], [ '30s', 'INT', qr/too many signals/ ])
+{
+	my ($limit, $hastened_by, $error) = @{$case};
+
+	$job = start_query($node, "SET test_spinlock_contention.starvation_limit = '$limit'",
+		"SELECT spinlock_run('s_lock', 2, spinlock_workload($NAPPING, think_ns => 0, spins_per_delay => 1), '1h')");
+	@pair = await_workers($node, 2);
+	my $caller = backend_of($node, 'spinlock_run');
+	query($node, 'SELECT pg_sleep(0.2)');
+	$stopped = stop_holder($node, @pair);
+	kill 'STOP', $caller;
+	kill_often('INT', grep { $_ != $stopped } @pair) if $hastened_by eq 'INT';
+	ok(eventually(sub { "@{[ worker_pids($node) ]}" eq $stopped }), "$hastened_by: a waiter gets out with the holder and the caller stopped");
+	kill 'CONT', $caller, $stopped;
+	like(finish($job, $PROMPTLY)->{err}, $error, "$hastened_by: and the caller learns why");
+}
+
+# On one CPU, with waiters that hardly sleep, serving each once takes seconds.
+for my $lock (qw(s_lock ticket))
+{
+	is( query(
+			$node, "SELECT acquisitions > 0 FROM spinlock_run('$lock', 23,
+			spinlock_workload(hold_ns => 10000000, spins_per_delay => 1000000, pin => '$ONE_CPU'), '1ms')"),
+		't',
+		"$lock: a slow run is not a stuck one");
+}
 
 # Workers sleep this long before our code runs in them.
 $job = start_query($node, 'ALTER SYSTEM SET post_auth_delay = 4', 'SELECT pg_reload_conf(), pg_sleep(0.2)',

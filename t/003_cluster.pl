@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use SpinTest qw(start_node query start_query finish await_workers backend_of
-  nothing_left no_crash $PROMPTLY);
+  eventually nothing_left no_crash $PROMPTLY $WORKERS);
 use Test::More;
 
 # The logical replication launcher takes one of the slots.
@@ -38,8 +38,15 @@ is( query(
 		spinlock_run((ARRAY['lwlock', 'mcs'])[1 + i % 2], 7, duration => '1ms')}),
 	200,
 	'200 runs back to back at the slot limit');
-is(query($node, q{SELECT count(*) FROM pg_shmem_allocations WHERE name LIKE 'test_spinlock_contention tranche'}),
-	1, 'they shared one tranche');
+
+# A session knows only its own tranche by name, and shows any other as "extension".
+$job = start_query($node, q{SELECT spinlock_run('lwlock', 3, spinlock_workload(stall => 'sleep', stall_every => 1), '1h')});
+await_workers($node, 3);
+my $event;
+eventually(sub { ($event) = query($node, "SELECT spinlock_take('lwlock', 0); SELECT wait_event $WORKERS AND wait_event_type = 'LWLock'") =~ /\n(.+)/ });
+is($event, 'test_spinlock_contention', 'later runs and other sessions share one tranche');
+query($node, 'SELECT pg_cancel_backend(' . backend_of($node, 'spinlock_run') . ')');
+finish($job);
 
 for my $call ('spinlock_run(workers => 10)', q{spinlock_compare('tas', 'ttas', '{1,10}', duration => '1h')})
 {

@@ -2,14 +2,14 @@
 use strict;
 use warnings;
 
-use List::Util qw(max min);
+use List::Util qw(any max min);
 use PostgreSQL::Test::Utils qw(slurp_file);
-use SpinTest qw(start_node query start_query finish eventually await_workers backend_of write_files $WORKERS);
+use SpinTest qw(start_node query start_query finish eventually await_workers backend_of write_files $ONE_CPU $WORKERS);
 use Test::More;
 
 my $node = start_node('explain');
 my $linux = $^O eq 'linux';
-my ($cpu) = $linux ? slurp_file('/proc/self/status') =~ /Cpus_allowed_list:\s*(\d+)/ : ('none');
+my $cpu = $ONE_CPU;
 
 sub run
 {
@@ -91,6 +91,36 @@ for my $case (@cases)
 	is(run("'$code' = ANY (warnings)", @call), $fires, "$code is $fires for @call");
 }
 
+# Whatever else runs here may be a real neighbour, so one quiet run of several will do.
+sub is_ever_quiet
+{
+	my (@call) = @_;
+	return any { run(q{'busy_machine' = ANY (warnings)}, @call) eq 'f' } 1 .. 8;
+}
+
+ok(is_ever_quiet('s_lock', 2, q{}), 'a quiet run has no neighbour');
+ok(is_ever_quiet('lwlock', 6, q{stall => 'sleep', stall_every => 10}), 'nor has a lock that sleeps');
+ok(is_ever_quiet('none', 6, "pin => '$cpu'"), 'nor have workers that crowd each other');
+
+my $neighbour = start_query($node, "SELECT spinlock_run('none', 3, spinlock_workload(pin => '$cpu'), '1h')");
+await_workers($node, 3);
+is( query(
+		$node, qq{SELECT 'busy_machine' = ANY (warnings) FROM unnest('{1,3}'::int4[]) n,
+		spinlock_run('s_lock', n, spinlock_workload(pin => '$cpu'), '300ms') UNION ALL
+		SELECT 'busy_machine' = ANY (warnings) FROM spinlock_compare('tas', 'ttas', '{1}', spinlock_workload(pin => '$cpu'), NULL, '300ms', rounds => 2)}),
+	"t\nt\nt",
+	'a second connection that measures is noticed, by a crowded run and a comparison too');
+query($node, 'SELECT pg_cancel_backend(' . backend_of($node, 'spinlock_run') . ')');
+finish($neighbour);
+
+# Serving these waiters takes far longer than the window, and none of that counts.
+is( query(
+		$node, q{SELECT wait_max_ns <= elapsed_ms * 1e6 + 1, 'waits_cut' = ANY (warnings), sleeps <= 12 * (1 + elapsed_ms)
+		FROM spinlock_run('s_lock', 12, spinlock_workload(hold_ns => 10000000, think_ns => 0, sample_waits => true), '1ms')}),
+	't|t|t',
+	'waits and sleeps are those inside the window, and the worst is marked as cut');
+is(run(q{'waits_cut' = ANY (warnings)}, 's_lock', 1, 'sample_waits => true'), 'f', 'no wait, none cut');
+
 # The rest come from the machine, so it is made up, and changed in mid-run.
 sub warnings_on
 {
@@ -99,12 +129,21 @@ sub warnings_on
 	my $run = start_query(
 		$node,
 		"SET test_spinlock_contention.system_root = '$root'",
-		q{SELECT w FROM spinlock_run('none', 1, duration => '700ms'), unnest(warnings) w
-		WHERE w NOT IN ('assert_build', 'coarse_clock')});
+		qq{SELECT w FROM spinlock_run('none', 1, spinlock_workload(pin => '$cpu'), '700ms'), unnest(warnings) w
+		WHERE w NOT IN ('assert_build', 'coarse_clock', 'busy_machine')});
 
 	await_workers($node, 1);
+	query($node, 'SELECT pg_sleep(0.05)');
 	write_files($root, %{$during});
 	return finish($run)->{out};
+}
+
+# /proc/stat for 64 CPUs beyond ours, from the ticks stolen from ours and from each of those.
+sub cpu_times
+{
+	my ($ours, $others) = @_;
+	return join q{}, "cpu  1 2 3 4 5 6 7 @{[ $ours + 64 * $others ]} 0 0\n",
+	  map { "cpu$_ 1 2 3 4 5 6 7 @{[ $_ == $cpu ? $ours : $others ]} 0 0\n" } $cpu .. $cpu + 64;
 }
 
 my %v1 = (
@@ -116,13 +155,14 @@ my %v2 = (
 	'proc/self/cgroup' => "0::/box/inner\n",
 	'sys/fs/cgroup/box/cpu.max' => "100000 100000\n",
 	'sys/fs/cgroup/box/cpu.stat' => "nr_throttled 5\n",
-	'proc/stat' => "cpu  1 2 3 4 5 6 7 1000 0 0\n");
+	'proc/stat' => cpu_times(1000, 1000));
 my $header = query($node, q{SELECT setting FROM pg_config WHERE name = 'INCLUDEDIR-SERVER'}) . '/storage/s_lock.h';
 
 is(warnings_on({ %v2, $header => slurp_file($header) }, {}), q{}, 'old throttling and steal, and our own header, are no cause');
 is(warnings_on(\%v1, { 'sys/fs/cgroup/cpu,cpuacct/box/cpu.stat' => "nr_throttled 6\n" }), "throttled\n", 'throttled, cgroup v1');
 is(warnings_on(\%v2, { 'sys/fs/cgroup/box/cpu.stat' => "nr_throttled 6\n" }), "throttled\n", 'throttled, cgroup v2');
-is(warnings_on(\%v2, { 'proc/stat' => "cpu  1 2 3 4 5 6 7 900000 0 0\n" }), "steal\n", 'steal');
+is(warnings_on(\%v2, { 'proc/stat' => cpu_times(1010, 1000) }), "steal\n", 'steal from the one CPU in use');
+is(warnings_on(\%v2, { 'proc/stat' => cpu_times(1000, 1070) }), q{}, 'but not from all the others');
 is(warnings_on({ $header => "/* patched */\n" }, {}), "header_mismatch\n", 'header_mismatch');
 
 my $root = write_files(PostgreSQL::Test::Utils::tempdir(),

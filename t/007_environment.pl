@@ -113,6 +113,7 @@ my %facts = facts(q{});
 my $header = query($node, q{SELECT setting FROM pg_config WHERE name = 'INCLUDEDIR-SERVER'}) . '/storage/s_lock.h';
 my ($binary) = slurp_file($node->data_dir . '/postmaster.opts') =~ /^(\S+)/;
 is($facts{s_lock_h_hash}, substr(sha256_hex(slurp_file($header)), 0, 16), 'the hash of s_lock.h');
+is($facts{spin_h_hash}, substr(sha256_hex(slurp_file($header =~ s/s_lock[.]h/spin.h/r)), 0, 16), 'the hash of spin.h');
 is($facts{server_hash}, substr(sha256_hex(slurp_file($binary)), 0, 16), 'the hash of the server');
 
 # A header from outside the project may be beyond our reach.

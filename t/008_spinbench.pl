@@ -2,10 +2,9 @@
 use strict;
 use warnings;
 
-use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use SpinTest qw(start_node query start_command finish run_command
-  await_workers nothing_left spinbench $PROMPTLY);
+  await_workers nothing_left spinbench read_json $PROMPTLY);
 use Test::More;
 
 my $node = start_node('spinbench');
@@ -15,7 +14,7 @@ my @quick = qw(--duration 30ms);
 sub saved
 {
 	my ($name) = @_;
-	return decode_json(slurp_file("$folder/$name"));
+	return read_json("$folder/$name");
 }
 
 sub fit_for_mail
@@ -60,7 +59,36 @@ is(spinbench($node, @judged, qw(8 --candidate-set hold_ns=100000))->{status}, 1,
 is(spinbench($node, @judged, qw(8 --hold-ns 100000 --candidate-set hold-ns=0))->{status}, 0, 'faster exits 0');
 $job = spinbench($node, @judged, qw(2 --margin 0 --confidence 0.9999));
 is($job->{status}, 125, 'undecided exits 125');
-like($job->{out}, qr/may decide/, 'and says how long would do');
+like($job->{out}, qr/At 1 worker: (?:no change beyond \d|nothing is ruled out)/, 'and says what it rules out');
+unlike($job->{out}, qr/--margin\b(?!=0)/, 'but suggests no wider margin');
+
+$job = spinbench($node, qw(compare s_lock s_lock --workers 1 --duration 100ms --candidate-set hold_ns=100000));
+like($job->{out}, qr/\A.*\n\nAnswers\n  - The candidate is slower than the baseline at 1 worker/, 'a report opens with its answer');
+like($job->{out} =~ s/\s+/ /gr, qr/counts lock acquisitions per second.*intervals cover the \d+ s over/, 'and says what is counted, and when');
+
+$job = spinbench($node, qw(compare none none --workers 1 --duration 50ms --spread 2s --json), "$folder/spread.json");
+cmp_ok(saved('spread.json')->{period_seconds}, '>', 1, 'rounds can be spread over a longer time');
+$job = spinbench($node, qw(compare none none --workers 1 --precision 50 --json), "$folder/precise.json");
+my $row = saved('precise.json')->{sections}[0]{rows}[0];
+cmp_ok($row->{high_pct} - $row->{low_pct}, '<=', 100, 'a precision is reached');
+is(query($node, "SELECT abs(low_pct - $row->{low_pct}) < 1e-9 FROM spinlock_verdict("
+		  . join(q{,}, map { "'{@{[ join q{,}, @{$_} ]}}'" } @{$row}{qw(baseline_samples candidate_samples)}) . ')'),
+	't', 'and the samples give that interval again');
+
+$job = spinbench($node, qw(compare tas ttas --workers 1 --rounds 2 --hold-ns), '0,50,1000', '--think-ns', '0,200', @quick,
+	'--json', "$folder/grid.json", '--plot', "$folder/grid.svg");
+fit_for_mail($job, 'a grid');
+is(join(q{ }, map { "$_->{workload}{hold_ns}/$_->{candidate_workload}{think_ns}" } @{ saved('grid.json')->{sections}[0]{rows} }),
+	'0/0 0/200 50/0 50/200 1000/0 1000/200', 'lists give a row for each combination');
+like($job->{out}, qr{hold_ns/think_ns +workers.*^ +1000/200 +1 }ms, 'the report tells them apart');
+like(slurp_file("$folder/grid.svg"), qr/(?=.*>hold_ns<)(?=.*1 worker, think_ns=200)(?=.*Machine: )(?=.*Workload: tight)(?=.*Warnings: )/s,
+	'the plot is a map, with the machine, the workload and the warnings');
+
+like(spinbench($node, qw(run --workers 2 --workers 1 --duration 1ms))->{err},
+	qr/warning: --workers is given more than once/, 'a repeated option is pointed out');
+like(spinbench($node, qw(run --workers 1 --duration 1ms), $ENV{CUSTOM_LOCK} ? 'custom' : ())->{out},
+	$ENV{CUSTOM_LOCK} ? qr{Custom: +\S+[.]h.*To repeat:\n  CUSTOM_LOCK=\S+[.]h tools/bench run}s : qr/To repeat:\n  spinbench run/,
+	'a custom lock is named, if there is one');
 
 # Text stays text, in SQL, JSON, CSV, gnuplot and the shell.
 my $nasty = qq{a'b"c,d\n`touch $folder/ran` \$(touch $folder/ran); --\\ \@x \xc3\xa9\\};
@@ -118,7 +146,9 @@ like($job->{err}, qr/about 10 min/, 'a budget sets the estimate');
 $node->append_conf('postgresql.conf', 'max_worker_processes = 200');
 $node->stop;
 $node->start;
-is(spinbench($node, qw(survey --workers 192 --time-budget 60s --dry-run))->{status}, 0, 'a survey of 192 workers fits into a minute');
+spinbench($node, qw(compare none none --workers 192 --rounds 2 --duration 4ms --json), "$folder/many.json");
+is_deeply([ map { ($_->{workers}, scalar @{ $_->{candidate_samples} }) } @{ saved('many.json')->{sections}[0]{rows} } ],
+	[ 192, 2 ], 'a comparison with 192 workers');
 
 query($node, 'CREATE DATABASE bare; CREATE ROLE "plain user" LOGIN');
 my @long = qw(--duration 1h);
@@ -131,6 +161,11 @@ my @refusals = (
 	[ [qw(run --workers 1-4)], qr/--workers must be a list/ ],
 	[ [qw(run --duration soon)], qr/--duration must be a time/ ],
 	[ [qw(run --hold-ns 1.5)], qr/--hold-ns must be a whole number from 0 to/ ],
+	[ [ qw(run --hold-ns), '1,2' ], qr/only the workload options of compare take lists/ ],
+	[ [ qw(compare tas ttas --hold-ns), '1,000' ], qr/write numbers without one/ ],
+	[ [ qw(compare tas ttas --hold-ns), join(q{,}, 1 .. 40), '--think-ns', join q{,}, 1 .. 40 ], qr/rows, and a command may have 1000/ ],
+	[ [qw(compare tas ttas --precision 1 --duration 1s)], qr/--precision sets each row's time/ ],
+	[ [qw(compare tas ttas --spread 2min --time-budget 1min)], qr/--spread must not be longer/ ],
 	[ [qw(run --pattern loose)], qr/unknown pattern.*tight, pipelined/s ],
 	[ [qw(compare tas ttas --candidate-set nothing=1)], qr/FIELD=VALUE/ ],
 	[ [ 'run', '--label', "\xff" ], qr/not valid UTF-8/ ],

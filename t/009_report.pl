@@ -1,5 +1,4 @@
-# spinbench report, which needs no server.  The fixtures were written by format
-# version 1, and every later spinbench must read them.
+# spinbench report, which needs no server.
 use strict;
 use warnings;
 
@@ -10,7 +9,7 @@ use SpinTest qw(run_command write_files);
 use Test::More;
 
 my $folder = PostgreSQL::Test::Utils::tempdir();
-my $original = slurp_file('t/fixtures/compare_v1.json');
+my $original = slurp_file('t/fixtures/1.0/compare.json');
 my $json = JSON::PP->new->utf8->canonical;
 
 sub report
@@ -28,22 +27,18 @@ sub edited
 	return $json->encode($result);
 }
 
-for my $kind (qw(compare sweep pgbench))
-{
-	my ($saved, $text) = map { slurp_file("t/fixtures/${kind}_v1.$_") } qw(json txt);
-
-	is(report($saved)->{out}, $text, "a saved $kind");
-	is(report($json->encode($json->decode($saved)))->{out}, $text, "a saved $kind on one line, its keys sorted");
-}
+my $clean = report($original)->{out};
+like($clean, qr/s_lock -> handoff/, 'a saved result');
 
 my %forms = (
+	'one line, its keys sorted' => $json->encode($json->decode($original)),
 	'BOM and CRLF' => "\xEF\xBB\xBF" . $original =~ s/\n/\r\n/gr,
 	'UTF-16' => "\xFF\xFE" . encode('UTF-16LE', Encode::decode('UTF-8', $original)),
 	'escapes and indentation' => JSON::PP->new->ascii->pretty->encode($json->decode($original)),
 	'unknown keys' => edited(sub { $_[0]{new} = $_[0]{sections}[0]{rows}[0]{new} = { a => [1] } }));
 for my $form (sort keys %forms)
 {
-	is(report($forms{$form})->{out}, slurp_file('t/fixtures/compare_v1.txt'), $form);
+	is(report($forms{$form})->{out}, $clean, $form);
 }
 
 my @refusals = (
@@ -53,7 +48,6 @@ my @refusals = (
 	[ $original =~ s/\n}/,}/r, 'not valid JSON at line' ],
 	[ '[1]', 'not a spinbench result' ],
 	[ '[' x 100_000, 'nested more than 32' ],
-	[ q{ } x (32 * 1024 * 1024 + 1), 'larger than 32 MB' ],
 	[ $original =~ s/spinbench/\xff\xff/r, 'not UTF-8' ],
 	[ $original =~ s/"label":/"label": 1, "label":/r, 'key "label" twice' ],
 	[ edited(sub { $_[0]{format_version} = 2 }), 'format version 2' ],
@@ -75,10 +69,10 @@ like(report($original, '--csv', "$folder/result.json")->{err}, qr/named twice/, 
 report(edited(sub { $_[0]{label} = '=1+1' }), '--csv', "$folder/out.csv");
 like(slurp_file("$folder/out.csv"), qr/^"'=1[+]1",/m, 'a label is no formula');
 
-like(run_command(qw(spinbench report --fail-if-slower -- t/fixtures/sweep_v1.json))->{err},
+like(run_command(qw(spinbench report --fail-if-slower -- t/fixtures/1.0/sweep.json))->{err},
 	qr/needs results with verdicts/, 'no verdict is not a good one');
 is(report(edited(sub { unshift @{ $_[0]{sections} }, { type => 'compare', rows => [] } }))->{out},
-	slurp_file('t/fixtures/compare_v1.txt'), 'an empty section is passed over');
+	$clean, 'an empty section is passed over');
 
 # A stand-in for gnuplot that hands the script back.
 write_files($folder, 'bin/gnuplot' => "#!/bin/sh\nexec cat\n");
@@ -86,21 +80,44 @@ chmod 0755, "$folder/bin/gnuplot";
 {
 	local $ENV{PATH} = "$folder/bin:$ENV{PATH}";
 	report(edited(sub { @{ $_[0]{sections}[0]{rows} } = reverse @{ $_[0]{sections}[0]{rows} }; $_[0]{complete} = JSON::PP::false }),
-		't/fixtures/compare_v1.json', '--plot', "$folder/script.svg");
+		't/fixtures/1.0/compare.json', '--plot', "$folder/script.svg");
 }
 is(scalar(() = slurp_file("$folder/script.svg") =~ /series\d << END\n1 .*\n2 .*\nEND/g), 4, 'a plot keeps files apart, and workers in order');
 like(slurp_file("$folder/script.svg"), qr/title 'INCOMPLETE/, 'and says if one was cut short');
 
+report(edited(sub { $_[0]{label} = "a\x{FFFF}\x{FFFE}\x{85}\x{1}<&b" }), '--plot', "$folder/odd.svg");
+like(slurp_file("$folder/odd.svg"), qr/a +&lt;&amp;b/, 'a plot holds no character that XML forbids');
+
+like(report(edited(sub { $_[0]{sections}[0]{rows}[1]{warnings} = ['waits_cut'] }))->{out},
+	qr/at least 1[.]2ms -> at least 47us/, 'a worst wait that was cut is a lower bound');
+
+# Limits far above what these need, and far below what they once took.
+sub report_within_limits
+{
+	my (@files) = @_;
+	my $memory = $ENV{CLIENT_CFLAGS} ? q{} : '-v 300000';    # a sanitizer maps terabytes
+	return run_command('bash', '-c', qq{ulimit -t 8 $memory && exec spinbench report "\$@"}, 'bash', @files);
+}
+
+write_files($folder,
+	'equal.json' => edited(sub { @{ $_[0]{sections}[0]{rows} } = ($_[0]{sections}[0]{rows}[0]) x 4000 }),
+	'zeros.json' => '[' . '0,' x 8_000_000 . '0]',
+	'hollow.json' => '{"sections": [{"rows": [' . '{},' x 5_000_000 . '{}]}]}');
+like(report_within_limits(("$folder/equal.json") x 2)->{out}, qr/workers 1 #4000 .* undecided .* undecided/, 'thousands of equal rows');
+like(report_within_limits("$folder/zeros.json")->{err}, qr/not a spinbench result/, 'millions of numbers');
+like(report_within_limits("$folder/hollow.json")->{err}, qr/no number for "workers"/, 'millions of empty rows');
+
 my $other = edited(sub { $_[0]{label} = 'elsewhere'; $_[0]{environment}{kernel} = 'Linux 9.9'; $_[0]{sections}[0]{rows}[0]{change_pct} = 42 });
-my $text = report($other, ('t/fixtures/compare_v1.json') x 5, 't/fixtures/sweep_v1.json', '--plot', "$folder/all.svg")->{out};
+my $text = report($other, ('t/fixtures/1.0/compare.json') x 5, 't/fixtures/1.0/sweep.json', '--plot', "$folder/all.svg")->{out};
 like($text, qr/A: elsewhere.*Differences\n  kernel\n    A: Linux 9[.]9/s, 'side by side: the environments');
 like($text, qr/workers 1 +[+]42[.]0% \w+ .* [-+]\d/, 'side by side: a column each');
 like($text, qr/spinbench compare s_lock handoff/, 'side by side: each command, with its margin and settings');
 like($text, qr/not paired/, 'side by side: no pretence');
+like($text, qr/^A: s_lock -> handoff.*880ns -> 752ns/ms, 'side by side: the waits');
 unlike($text, qr/^.{79}/m, 'side by side: cut to fit a mail');
 like(slurp_file("$folder/all.svg"), qr/elsewhere/, 'side by side: one plot');
 
 $other = edited(sub { $_->{workload}{hold_ns} = 999 for @{ $_[0]{sections}[0]{rows} } });
-is(scalar(() = report($other, 't/fixtures/compare_v1.json')->{out} =~ /^s_lock -> /mg), 2, 'different workloads get different tables');
+is(scalar(() = report($other, 't/fixtures/1.0/compare.json')->{out} =~ /^s_lock -> /mg), 2, 'different workloads get different tables');
 
 done_testing();

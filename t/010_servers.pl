@@ -64,7 +64,7 @@ like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event beh
 
 my $clients = q{SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'spinbench_%'};
 $job = start_command(qw(spinbench servers), @sides, qw(--clients 2 --duration 1h), @pgbench);
-eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 2 }) or die "no pgbench\n";
+eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 4 }) or die "no pgbench\n";
 $job->{harness}->signal('INT');
 is(finish($job, $PROMPTLY)->{status}, 130, 'Ctrl-C');
 ok(eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 0 }), 'ends pgbench too');
@@ -76,9 +76,9 @@ for my $refusal (
 	[ [ @sides, qw(-- -ST2) ], qr/-ST2 cannot be passed/ ],
 	[ [ @sides, qw(-- -S -R 100) ], qr/-R cannot be passed.*unthrottled/ ],
 	[ [ @sides, qw(-- -S --rate=100) ], qr/--rate=100 cannot be passed/ ],
-	[ [ @sides, qw(--rounds 1000 --duration 1s) ], qr/--duration must be from 10s to 24h for 1000 --rounds/ ],
+	[ [ @sides, qw(--rounds 1000 --duration 1s) ], qr/--duration must be from 2s to 24h for 1000 --rounds/ ],
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],
-	[ [ @sides, qw(--duration 1s -- -S) ], qr/--duration must be from 12s/ ],
+	[ [ @sides, qw(--duration 0.1s -- -S) ], qr/--duration must be from 0[.]2s/ ],
 	[ [ @sides, qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])
 {
 	$job = servers(@{ $refusal->[0] });

@@ -1,9 +1,10 @@
-# Random calls from several connections, with random cancels and terminations.
+# Random calls from several connections, with up to three faults at once: cancels,
+# terminations, stops and storms of signals.
 # SOAK_SECONDS sets the length, and SOAK_SEED the choices.
 use strict;
 use warnings;
 
-use SpinTest qw(start_node query start_query finish nothing_left no_crash);
+use SpinTest qw(start_node query start_query finish kill_often nothing_left no_crash);
 use Test::More;
 use Time::HiRes qw(sleep time);
 
@@ -53,7 +54,28 @@ sub random_call
 		"spinlock_take('${\ any_of(@client_kinds)}', 300, ${\ workload(1)})");
 }
 
+# Interrupted, out of slots, or given up because of a stop or a storm.
+my $EXPECTED = qr/^(?:done|57014|57P01|53400|55P03|57000)$/;
 my (@jobs, %outcomes);
+
+# Stopped processes may hold the server's own locks, so nothing is asked of it meanwhile.
+sub cause_faults
+{
+	my @victims = split /\n/, query(
+		$node, sprintf q{SELECT pid FROM pg_stat_activity
+		WHERE backend_type = 'test_spinlock_contention' OR application_name = 'background'
+		ORDER BY md5(pid || '%s') LIMIT %d}, rand, any_of(1, 1, 2, 3));
+	my %faults = map { ($_ => any_of(qw(INT TERM STOP storm))) } @victims;
+	my @stopped = grep { $faults{$_} eq 'STOP' } @victims;
+
+	kill 'STOP', @stopped;
+	for my $pid (grep { $faults{$_} ne 'STOP' } @victims)
+	{
+		$faults{$pid} eq 'storm' ? kill_often(any_of(qw(INT USR1)), $pid, 1100) : kill $faults{$pid}, $pid;
+	}
+	sleep rand 0.3 if @stopped;
+	return kill 'CONT', @stopped;
+}
 
 sub note_outcome
 {
@@ -63,7 +85,7 @@ sub note_outcome
 	# A worker ended before our code ran in it, or a session as it connects, has no SQLSTATE to show.
 	$state = '57P01' if $job->{err} =~ /exited before it joined|server closed the connection|failed: FATAL:  (?:terminating|canceling)/;
 	$state //= $job->{status} == 0 ? 'done' : 'unknown';
-	diag "$job->{sql}\n$job->{err}" if $state !~ /^(?:done|57014|57P01|53400)$/;
+	diag "$job->{sql}\n$job->{err}" if $state !~ $EXPECTED;
 	return $outcomes{$state}++;
 }
 
@@ -80,20 +102,17 @@ while (time < $until)
 		@{ $jobs[-1] }{qw(sql began)} = ($sql, time);
 	}
 	sleep rand 0.1;
-	next if rand() > 0.25;
-	query(
-		$node, sprintf q{SELECT pg_%s_backend(pid) FROM (SELECT pid FROM pg_stat_activity
-		WHERE backend_type = 'test_spinlock_contention' OR application_name = 'background'
-		ORDER BY md5(pid || '%s') LIMIT 1) victim}, any_of(qw(cancel terminate)), rand);
+	cause_faults() if rand() < 0.25;
 }
 note_outcome($_) for @jobs;
 
 note "seed $seed: ", join q{, }, map { "$_ $outcomes{$_}" } sort keys %outcomes;
 ok($outcomes{done}, 'some calls ran to their end');
 ok($outcomes{57014} || $outcomes{'57P01'}, 'some were interrupted');
-is_deeply([ grep { !/^(?:done|57014|57P01|53400)$/ } keys %outcomes ], [], 'none failed in any other way');
+is_deeply([ grep { !$EXPECTED } keys %outcomes ], [], 'none failed in any other way');
 nothing_left($node, 'the soak');
 is(query($node, q{SELECT workers FROM spinlock_run(workers => 15, duration => '1ms')}), 15, 'every slot is free');
+query($node, "SELECT spinlock_taken(lock_kind, reset => true) $sound AND for_clients");
 is(query($node, "SELECT sum(spinlock_take(lock_kind)) $sound AND for_clients"), 0, 'and every cluster lock');
 
 # Lock names are parsed in the server, so this is where they are fuzzed.

@@ -24,15 +24,44 @@ for my $page ('README.md', glob 'docs/*.md')
 }
 cmp_ok($examples, '>=', 8, 'there are examples');
 
-for my $list (
-	[ 'locks', q{SELECT lock_kind FROM spinlock_kinds() UNION SELECT delay FROM spinlock_delays()} ],
-	[ 'explaining', q{SELECT warning FROM spinlock_warnings() UNION SELECT name FROM spinlock_environment()} ],
-	[   'sql', q{SELECT unnest(proargnames || proname::text) FROM pg_proc
-		WHERE probin = 'test_spinlock_contention'}
-	])
+# The names in code style in the first cell of each table row of a page.
+sub table_entries
 {
-	my $text = slurp_file("docs/$list->[0].md");
-	is_deeply([ grep { $text !~ /\b$_\b/ } split /\n/, query($node, $list->[1]) ], [], "docs/$list->[0].md leaves nothing out");
+	my ($page) = @_;
+	return map { /`(\w+)`/g } slurp_file("docs/$page.md") =~ /^[|]([^|]+)[|]/mg;
 }
+
+sub lists_all
+{
+	my ($what, $sql, @documented) = @_;
+	my %documented = map { ($_ => 1) } @documented;
+	return is_deeply([ grep { !$documented{$_} } split /\n/, query($node, $sql) ], [], "the manual has every $what");
+}
+
+lists_all('lock and delay', 'SELECT lock_kind FROM spinlock_kinds() UNION SELECT delay FROM spinlock_delays()', table_entries('locks'));
+lists_all('warning and fact', 'SELECT warning FROM spinlock_warnings() UNION SELECT name FROM spinlock_environment()',
+	table_entries('explaining'));
+lists_all('workload field', q{SELECT attname FROM pg_attribute WHERE attrelid = 'spinlock_workload'::regclass}, table_entries('sql'));
+
+# A function has its arguments in a signature, and its columns in code style in the same section.
+my @parts;
+for my $section (split /^## /m, slurp_file('docs/sql.md'))
+{
+	my $prose = $section =~ s/^```sql\n.*?^```//msgr;
+	my @columns = $prose =~ /`(\w+)`/g;
+
+	while ($prose =~ /(?:^|`)(\w+)[(]([^)]*(?:[(][)][^)]*)?)[)]/mg)
+	{
+		my ($function, $arguments) = ($1, $2);
+		push @parts, $function, (map { "$function i $_" } $arguments =~ /(?:^|,)\s*(\w+)/g), map { "$function o $_" } @columns;
+	}
+}
+my $functions = q{pg_proc WHERE probin = 'test_spinlock_contention'};
+lists_all('function', "SELECT proname FROM $functions", @parts);
+lists_all(
+	'argument and column',
+	"SELECT concat_ws(' ', proname, CASE WHEN mode IN ('o', 't') THEN 'o' ELSE 'i' END, name)
+	FROM (SELECT * FROM $functions AND proname <> 'spinlock_workload') f, unnest(proargnames, proargmodes) a(name, mode)",
+	@parts);
 
 done_testing();

@@ -1,15 +1,15 @@
 # Programs that test the code which needs no server.
 
-PURE_SOURCES = $(addprefix src/analysis/,student.c verdict.c distribution.c schedule.c warnings.c) \
-	$(addprefix src/platform/,cgroup.c clock.c cpulist.c host.c pages.c sysfile.c topology.c)
-PURE_CLIENT_SOURCES = $(filter-out client/spinbench.c,$(call sources_in,client/*.c))
+PROPERTY_OBJS = $(patsubst %.c,%.client.o,$(filter-out %/fuzz.c,$(call sources_in,t/unit/*.c)))
+FUZZED_SOURCES = $(filter-out client/spinbench.c,$(CLIENT_SOURCES)) src/platform/pages.c src/platform/usage.c
 
-t/unit/properties: t/unit/properties.c client/values.c $(PURE_SOURCES) $(HEADERS_USED)
-	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) $(CPPFLAGS) $(CLIENT_CPPFLAGS) -I$(here)/client \
-		$(filter %.c,$^) $(FRONTEND_LIBS) $(LDFLAGS) -o $@
+$(PROPERTY_OBJS): $(HEADERS_USED) $(call sources_in,client/*/*.h t/unit/*.h)
 
-t/unit/fuzz: t/unit/fuzz.c $(PURE_CLIENT_SOURCES) $(PURE_SOURCES) $(HEADERS_USED)
+t/unit/properties: $(PROPERTY_OBJS) $(filter-out client/spinbench.client.o,$(CLIENT_OBJS))
+	$(CC) $(CFLAGS) $(CLIENT_CFLAGS) $^ $(FRONTEND_LIBS) $(LDFLAGS) -o $@
+
+t/unit/fuzz: t/unit/fuzz.c $(FUZZED_SOURCES) $(HEADERS_USED)
 	clang -g -O1 -Wno-ignored-attributes -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		$(CPPFLAGS) $(CLIENT_CPPFLAGS) -I$(here)/client $(filter %.c,$^) $(FRONTEND_LIBS) -o $@
+		$(CPPFLAGS) $(CLIENT_CPPFLAGS) $(filter %.c,$^) $(FRONTEND_LIBS) -o $@
 
-EXTRA_CLEAN += t/unit/properties t/unit/fuzz
+EXTRA_CLEAN += $(PROPERTY_OBJS) t/unit/properties t/unit/fuzz

@@ -5,13 +5,14 @@
  * Ordering: full barriers, inside the server.
  */
 #include "storage/lwlock.h"
-#include "storage/spin.h"
 
 #include "locks/contract.h"
+#include "locks/server_spins.h"
 #include "locks/tranche.h"
 
 #define LOCK_DESCRIPTION "the server's own LWLock; contended means slept"
-#define LOCK_TRAITS (LOCK_HIDES_WAITS | LOCK_HAS_SHARED_MODE | LOCK_SERVES_CLIENTS)
+#define LOCK_TRAITS \
+	(LOCK_WAITS_IN_LWLOCK | LOCK_HIDES_WAITS | LOCK_HAS_SHARED_MODE | LOCK_SERVES_CLIENTS)
 
 struct Lock
 {
@@ -31,20 +32,26 @@ lock_acquire(Lock *lock, LockWaiter *me, bool shared)
 	lock_contended(lock, me, shared);
 }
 
+/* Both verbs may spin on the wait list's own lock, which adapts spins_per_delay. */
+static ALWAYS_INLINE void
+keep_spins_fixed(const LockWaiter *me)
+{
+	if (unlikely(me->spins_fixed))
+		set_server_spins(me->spins_per_delay);
+}
+
 static ALWAYS_INLINE int
 lock_wait(Lock *lock, LockWaiter *me, bool shared)
 {
-	if (LWLockAcquire(&lock->lwlock, shared ? LW_SHARED : LW_EXCLUSIVE))
-		return 0;
+	bool slept = !LWLockAcquire(&lock->lwlock, shared ? LW_SHARED : LW_EXCLUSIVE);
 
-	/* The wait list's own spinlock may have adapted it. */
-	if (me->spins_fixed)
-		set_spins_per_delay(me->spins_per_delay);
-	return 1;
+	keep_spins_fixed(me);
+	return slept;
 }
 
 static ALWAYS_INLINE void
 lock_release(Lock *lock, LockWaiter *me, bool shared)
 {
 	LWLockRelease(&lock->lwlock);
+	keep_spins_fixed(me);
 }

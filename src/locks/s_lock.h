@@ -6,4 +6,4 @@
  */
 #include "locks/parts/server_spinlock.h"
 
-#define LOCK_DESCRIPTION "the server's own S_LOCK and S_UNLOCK"
+#define LOCK_DESCRIPTION "the server's own SpinLockAcquire and SpinLockRelease"

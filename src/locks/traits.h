@@ -23,6 +23,8 @@
 #define LOCK_WRITES_NOTHING 0x040
 /* Listed, but this platform cannot run it. */
 #define LOCK_UNAVAILABLE 0x080
+/* Waits in LWLockAcquire(), and must never be forced. */
+#define LOCK_WAITS_IN_LWLOCK 0x100
 
 #define LOCK_IS_NO_LOCK (LOCK_COUNTS_ATOMICALLY | LOCK_WRITES_NOTHING)
 

@@ -6,16 +6,15 @@
 
 #include <sched.h>
 
-#include "storage/spin.h"
-
 #include "compat.h"
 #include "locks/wait.h"
-#include "platform/random.h"
+#include "common/random.h"
 
 #define SHORTEST_SLEEP_US 1000
 #define LONGEST_SLEEP_US 1000000
 
 uint32 lock_sleep_event;
+LockWaiter *running_waiter;
 
 void
 sleep_us(long microseconds)
@@ -42,26 +41,4 @@ yield_cpu(SpinWait *wait)
 {
 	sched_yield();
 	wait->sleeps++;
-}
-
-/*
- * The server has no getter.  Its update function moves a value towards the
- * process's own, rounding down, so ours is the largest that it does not lower.
- */
-int
-server_spins_per_delay(void)
-{
-	int kept = 0;
-	int lowered = 1 << 24;
-
-	while (lowered - kept > 1)
-	{
-		int middle = kept + (lowered - kept) / 2;
-
-		if (update_spins_per_delay(middle) >= middle)
-			kept = middle;
-		else
-			lowered = middle;
-	}
-	return kept;
 }

@@ -53,10 +53,12 @@ struct SpinWait
 
 extern uint32 lock_sleep_event;
 
+/* Whose timed loop is running, for code that cannot be passed it. */
+extern LockWaiter *running_waiter;
+
 extern void sleep_like_server(SpinWait *wait);
 extern void yield_cpu(SpinWait *wait);
 extern void sleep_us(long microseconds);
-extern int server_spins_per_delay(void);
 
 static ALWAYS_INLINE SpinWait
 spin_begin(LockWaiter *me, void (*give_up_cpu)(SpinWait *))

@@ -17,6 +17,7 @@
 
 #include "build_facts.h"
 #include "compat.h"
+#include "locks/server_spins.h"
 #include "platform/build.h"
 #include "platform/cpu_features.h"
 #include "platform/pages.h"
@@ -110,19 +111,25 @@ server_has_assertions(void)
 	return strcmp(setting("debug_assertions"), "on") == 0;
 }
 
-/* Another minor version, or an s_lock.h installed after we were built. */
-bool
-headers_differ_from_server(void)
+static bool
+header_was_replaced(const char *name, const char *our_hash)
 {
 	char path[MAXPGPATH];
 	const char *installed;
 
-	if (leading_number(setting("server_version_num")) != HEADER_VERSION_NUM)
-		return true;
 	get_includeserver_path(my_exec_path, path);
-	strlcat(path, "/storage/s_lock.h", sizeof(path));
+	strlcat(path, name, sizeof(path));
 	installed = file_hash(path);
-	return installed != NULL && S_LOCK_H_HASH[0] != '\0' && strcmp(installed, S_LOCK_H_HASH) != 0;
+	return installed != NULL && *our_hash != '\0' && strcmp(installed, our_hash) != 0;
+}
+
+/* Another minor version, or a lock header that was installed after we were built. */
+bool
+headers_differ_from_server(void)
+{
+	return leading_number(setting("server_version_num")) != HEADER_VERSION_NUM ||
+		header_was_replaced("/storage/s_lock.h", S_LOCK_H_HASH) ||
+		header_was_replaced("/storage/spin.h", SPIN_H_HASH);
 }
 
 void
@@ -135,14 +142,20 @@ describe_build(const FactSink *sink)
 	put_fact(sink, "header_version", PG_VERSION);
 	put_fact(sink, "server_hash", server_hash ? server_hash : file_hash(my_exec_path));
 	put_fact(sink, "s_lock_h_hash", S_LOCK_H_HASH[0] ? S_LOCK_H_HASH : NULL);
+	put_fact(sink, "spin_h_hash", SPIN_H_HASH[0] ? SPIN_H_HASH : NULL);
 	put_fact(sink, "assertions", setting("debug_assertions"));
 	put_fact(sink, "compiler", COMPILER);
 	put_fact(sink, "compiler_flags", COMPILER_FLAGS);
+	put_fact(sink, "custom_lock", CUSTOM_LOCK_NAME[0] ? CUSTOM_LOCK_NAME : NULL);
 	put_fact(sink, "custom_lock_hash", CUSTOM_LOCK_HASH[0] ? CUSTOM_LOCK_HASH : NULL);
 	put_fact(sink, "atomics", atomics_style());
 	put_number_fact(sink, "slock_t_bytes", sizeof(slock_t));
+#ifdef TAS_SPIN
 	put_fact(sink, "tas_spin", EXPANSION_OF(TAS_SPIN(lock)));
-	put_number_fact(sink, "spins_per_delay", ProcGlobal->spins_per_delay);
+#else
+	put_fact(sink, "tas_spin", NULL);
+#endif
+	put_number_fact(sink, "spins_per_delay", cluster_spins_per_delay());
 	put_fact(sink, "huge_pages", setting("huge_pages"));
 	put_number_fact(sink, "shared_page_size", page_size_at(ProcGlobal));
 	put_number_fact(sink, "lock_page_size", segment_page_size());

@@ -1,10 +1,8 @@
 /*
  * clock.c
- *	  Time, and what this process has used of the CPU.
+ *	  The clock.
  */
 #include "c.h"
-
-#include <sys/resource.h>
 
 #include "platform/clock.h"
 
@@ -26,19 +24,4 @@ clock_step_ns(void)
 		least = Min(least, after - before);
 	}
 	return least;
-}
-
-ProcessUsage
-process_usage(void)
-{
-	struct rusage used;
-	struct timespec cpu;
-
-	getrusage(RUSAGE_SELF, &used);
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-	return (ProcessUsage){
-		.cpu_ns = cpu.tv_sec * NANOS_PER_SEC + cpu.tv_nsec,
-		.context_switches = used.ru_nvcsw + used.ru_nivcsw,
-		.page_faults = used.ru_minflt + used.ru_majflt,
-	};
 }

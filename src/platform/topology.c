@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "platform/cgroup.h"
-#include "platform/clock.h"
 #include "platform/sysfile.h"
 #include "platform/topology.h"
 
@@ -149,25 +148,4 @@ pin_to_cpu(int cpu)
 	errno = ENOSYS;
 	return cpu == ANY_CPU;
 #endif
-}
-
-/* Time the hypervisor has kept from the average CPU since boot; 0 if unknown. */
-int64
-stolen_ns_per_cpu(void)
-{
-	const int steal_column = 7;
-	char times[SYSFILE_LINE];
-	const char *cursor = times;
-	long online = sysconf(_SC_NPROCESSORS_ONLN);
-	double seconds;
-
-	if (!sysfile_field("/proc/stat", "cpu", times))
-		return 0;
-	for (int column = 0; column < steal_column; column++)
-	{
-		cursor += strcspn(cursor, " ");
-		cursor += strspn(cursor, " ");
-	}
-	seconds = (double) leading_number(cursor) / (double) (sysconf(_SC_CLK_TCK) * Max(online, 1));
-	return seconds > 0 && seconds < 1e9 ? (int64) (seconds * NANOS_PER_SEC) : 0;
 }

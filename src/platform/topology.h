@@ -6,12 +6,7 @@
 #define PLATFORM_TOPOLOGY_H
 
 #include "platform/cpulist.h"
-
-#ifdef __linux__
-#define CAN_PIN true
-#else
-#define CAN_PIN false
-#endif
+#include "platform/features.h"
 
 #define ANY_CPU (-1)
 
@@ -20,6 +15,5 @@ extern int usable_cpu_count(void);
 extern void order_cpus(CpuList *list, bool cores_first);
 extern bool count_cores(int *cores, int *threads_per_core);
 extern bool pin_to_cpu(int cpu);
-extern int64 stolen_ns_per_cpu(void);
 
 #endif /* PLATFORM_TOPOLOGY_H */

@@ -7,15 +7,21 @@
 #include <math.h>
 
 #include "miscadmin.h"
+#include "access/htup_details.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
+#include "utils/acl.h"
 #include "utils/array.h"
+#include "utils/catcache.h"
+#include "utils/syscache.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "platform/random.h"
+#include "common/random.h"
+#include "compat.h"
 #include "sql/arguments.h"
 
-#define LONGEST_DURATION_HOURS 24
 #define MOST_SAMPLES 100000
 #define MOST_COMPARISONS 10000
 
@@ -43,6 +49,15 @@ int_argument(FunctionCallInfo fcinfo, int number, const char *name, int least, i
 	return value;
 }
 
+double
+number_argument(FunctionCallInfo fcinfo, int number, const char *name, double least, double most)
+{
+	double value = DatumGetFloat8(datum_argument(fcinfo, number, name));
+
+	check_range(name, value, least, most);
+	return value;
+}
+
 NamedLock
 lock_argument(FunctionCallInfo fcinfo, int number, const char *name)
 {
@@ -50,19 +65,18 @@ lock_argument(FunctionCallInfo fcinfo, int number, const char *name)
 }
 
 int64
-duration_argument(FunctionCallInfo fcinfo, int number, int64 least_ns)
+duration_argument(FunctionCallInfo fcinfo, int number, const char *name, int64 least_ns)
 {
-	Interval *interval = DatumGetIntervalP(datum_argument(fcinfo, number, "duration"));
+	Interval *interval = DatumGetIntervalP(datum_argument(fcinfo, number, name));
 
 	/* In floating point, where even an infinite interval cannot overflow. */
 	double days = (double) interval->month * DAYS_PER_MONTH + interval->day;
 	double nanoseconds =
 		days * SECS_PER_DAY * NANOS_PER_SEC + (double) interval->time * NANOS_PER_US;
 
-	if (nanoseconds < (double) least_ns ||
-		nanoseconds > (double) LONGEST_DURATION_HOURS * SECS_PER_HOUR * NANOS_PER_SEC)
+	if (nanoseconds < (double) least_ns || nanoseconds > (double) LONGEST_DURATION_NS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("duration must be between %lld ms and %d hours",
+				errmsg("%s must be between %lld ms and %d hours", name,
 					   (long long) (least_ns / NANOS_PER_MS), LONGEST_DURATION_HOURS));
 	return (int64) nanoseconds;
 }
@@ -150,14 +164,10 @@ worker_counts_argument(FunctionCallInfo fcinfo, int number, WorkerCounts *counts
 Judging
 judging_arguments(FunctionCallInfo fcinfo, int margin_number)
 {
-	Judging judging = {
-		.margin_pct = DatumGetFloat8(datum_argument(fcinfo, margin_number, "margin_pct")),
-		.confidence = DatumGetFloat8(datum_argument(fcinfo, margin_number + 1, "confidence")),
-	};
+	double margin_pct = number_argument(fcinfo, margin_number, "margin_pct", 0, 100);
 
-	check_range("margin_pct", judging.margin_pct, 0, 100);
-	check_range("confidence", judging.confidence, 0.5, 0.999999999);
-	return judging;
+	return (Judging){margin_pct,
+					 number_argument(fcinfo, margin_number + 1, "confidence", 0.5, 0.999999999)};
 }
 
 /* How many rows share the confidence; NULL stands for "least". */
@@ -167,4 +177,29 @@ comparisons_argument(FunctionCallInfo fcinfo, int number, int least)
 	return PG_ARGISNULL(number)
 		? least
 		: int_argument(fcinfo, number, "comparisons", least, MOST_COMPARISONS);
+}
+
+/*
+ * Lets through whoever may call spinlock_run().  A privilege of its own would
+ * lock out all who were granted spinbench's functions under release 1.0, and a
+ * GRANT in the upgrade script would be lost in the next dump.
+ */
+void
+require_right_to_run(FunctionCallInfo fcinfo)
+{
+	Oid schema = get_func_namespace(fcinfo->flinfo->fn_oid);
+	CatCList *functions = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum("spinlock_run"));
+	bool allowed = false;
+
+	for (int i = 0; i < functions->n_members; i++)
+	{
+		Form_pg_proc function = (Form_pg_proc) GETSTRUCT(&functions->members[i]->tuple);
+
+		/* Only a superuser can make a function in C, so this is no look-alike. */
+		if (function->pronamespace == schema && function->prolang == ClanguageId)
+			allowed |= may_execute(function->oid, GetUserId()) == ACLCHECK_OK;
+	}
+	ReleaseSysCacheList(functions);
+	if (!allowed)
+		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, "spinlock_run");
 }

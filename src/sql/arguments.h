@@ -8,7 +8,8 @@
 
 #include "fmgr.h"
 
-#include "analysis/worker_counts.h"
+#include "leader/worker_counts.h"
+#include "sql/checks.h"
 
 typedef struct Judging
 {
@@ -20,7 +21,10 @@ extern Datum datum_argument(FunctionCallInfo fcinfo, int number, const char *nam
 extern char *text_argument(FunctionCallInfo fcinfo, int number, const char *name);
 extern int int_argument(FunctionCallInfo fcinfo, int number, const char *name, int least, int most);
 extern NamedLock lock_argument(FunctionCallInfo fcinfo, int number, const char *name);
-extern int64 duration_argument(FunctionCallInfo fcinfo, int number, int64 least_ns);
+extern int64 duration_argument(FunctionCallInfo fcinfo, int number, const char *name,
+							   int64 least_ns);
+extern double number_argument(FunctionCallInfo fcinfo, int number, const char *name, double least,
+							  double most);
 extern uint64 draw_seed(void);
 extern uint64 seed_argument(FunctionCallInfo fcinfo, int number);
 extern int array_argument(FunctionCallInfo fcinfo, int number, const char *name, int most,
@@ -30,5 +34,6 @@ extern int samples_argument(FunctionCallInfo fcinfo, int number, const char *nam
 extern void worker_counts_argument(FunctionCallInfo fcinfo, int number, WorkerCounts *counts);
 extern Judging judging_arguments(FunctionCallInfo fcinfo, int margin_number);
 extern int comparisons_argument(FunctionCallInfo fcinfo, int number, int least);
+extern void require_right_to_run(FunctionCallInfo fcinfo);
 
 #endif /* SQL_ARGUMENTS_H */

@@ -76,15 +76,30 @@ add_row(Rows *rows)
 }
 
 static int
-column_number(const Rows *rows, const char *name)
+find_column(const Rows *rows, const char *name)
 {
 	for (int i = 0; i < rows->columns->natts; i++)
 		if (strcmp(NameStr(TupleDescAttr(rows->columns, i)->attname), name) == 0)
 			return i;
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-			errmsg("the extension's SQL definition lacks column \"%s\"", name),
-			errhint("Run ALTER EXTENSION test_spinlock_contention UPDATE."));
-	pg_unreachable();
+	return -1;
+}
+
+bool
+has_column(const Rows *rows, const char *name)
+{
+	return find_column(rows, name) >= 0;
+}
+
+static int
+column_number(const Rows *rows, const char *name)
+{
+	int column = find_column(rows, name);
+
+	if (column < 0)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
+				errmsg("the extension's SQL definition lacks column \"%s\"", name),
+				errhint("Run ALTER EXTENSION test_spinlock_contention UPDATE."));
+	return column;
 }
 
 Oid

@@ -22,6 +22,7 @@ extern Rows *result_set(FunctionCallInfo fcinfo);
 extern Datum row_datum(Rows *rows);
 extern void add_row(Rows *rows);
 
+extern bool has_column(const Rows *rows, const char *name);
 extern Oid column_type(const Rows *rows, const char *name);
 extern void set_datum(Rows *rows, const char *name, Datum value);
 extern void set_text(Rows *rows, const char *name, const char *value);

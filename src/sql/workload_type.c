@@ -1,131 +1,124 @@
 /*
  * workload_type.c
  *	  Between struct Workload and the SQL type spinlock_workload.  Every value
- *	  that comes in is held against its field's range here.
+ *	  that comes in is checked here, as far as no machine is needed for that.
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "utils/builtins.h"
 #include "utils/typcache.h"
 
+#include "common/names.h"
+#include "compat.h"
+#include "leader/fit.h"
 #include "sql/arguments.h"
 #include "sql/workload_type.h"
 
-typedef struct Field
-{
-	const char *name;
-	Oid type;
-	size_t offset;
-	double least;
-	double most;
-} Field;
-
-static const Field fields[] = {
-#define WORKLOAD_FIELD(name, type, least, most, meaning) \
-	{#name, type##OID, offsetof(Workload, name), least, most},
-#include "harness/workload_fields.h"
-#undef WORKLOAD_FIELD
-};
-
-/* These are NULL in SQL, and 0 in the struct, until a run settles them. */
-static bool
-may_stay_open(const Field *field)
-{
-	return field->offset == offsetof(Workload, loops_per_us) ||
-		field->offset == offsetof(Workload, spins_per_delay);
-}
-
 static void
-read_field(Workload *workload, const Field *field, Datum value)
+read_field(Workload *workload, const WorkloadField *field, Datum value)
 {
-	void *place = (char *) workload + field->offset;
+	double number;
 
-	switch (field->type)
+	if (field_is_text(field))
 	{
-		case TEXTOID:
-			*(char **) place = TextDatumGetCString(value);
-			check_range(psprintf("the length of %s", field->name),
-						(double) strlen(*(char **) place), field->least, field->most);
-			break;
-		case INT4OID:
-			check_range(field->name, *(int32 *) place = DatumGetInt32(value), field->least,
-						field->most);
-			break;
-		case INT8OID:
-			check_range(field->name, (double) (*(int64 *) place = DatumGetInt64(value)),
-						field->least, field->most);
-			break;
-		case FLOAT8OID:
-			check_range(field->name, *(double *) place = DatumGetFloat8(value), field->least,
-						field->most);
-			break;
-		default:
-			*(bool *) place = DatumGetBool(value);
+		const char *word = TextDatumGetCString(value);
+
+		check_range(psprintf("the length of %s", field->name), (double) strlen(word), field->least,
+					field->most);
+		if (!set_field_text(workload, field, word))
+			(void) choose_name(field->name, word, field_choices(field));
+		return;
 	}
+	if (field->type == FIELD_FLOAT8)
+		number = DatumGetFloat8(value);
+	else if (field->type == FIELD_INT8)
+		number = (double) DatumGetInt64(value);
+	else
+		number = field->type == FIELD_BOOL ? DatumGetBool(value) : DatumGetInt32(value);
+	check_range(field->name, number, field->least, field->most);
+	set_field_number(workload, field, number);
 }
 
-static double
-field_number(const Workload *workload, const Field *field)
+/* Checks how the fields go together, each being within its own range. */
+static void
+validate_workload(Workload *workload)
 {
-	const void *place = (const char *) workload + field->offset;
-
-	switch (field->type)
-	{
-		case INT4OID:
-			return *(const int32 *) place;
-		case INT8OID:
-			return (double) *(const int64 *) place;
-		case FLOAT8OID:
-			return *(const double *) place;
-		default:
-			return *(const bool *) place;
-	}
+	workload->pin = normal_name(workload->pin);
+	if (!pin_is_valid(workload->pin))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("invalid pin \"%s\"", workload->pin),
+			errhint(
+				"Use none, spread, compact, or a list such as 0,2-5 of up to %d CPUs numbered below %d.",
+				MAX_CPUS, MAX_CPUS));
+	if (workload->queue_size < (int64) shm_mq_minimum_size)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("queue_size must be at least %zu", shm_mq_minimum_size));
+	if (workload->batch > 1 && !QUEUES_CAN_BATCH)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("batch needs PostgreSQL 15 or later"),
+				errdetail("PostgreSQL 14 flushes every message."));
+	if (workload->batch > 1 && workload->pattern != PATTERN_PIPELINED)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("batch must be 1 unless the pattern is pipelined"));
 }
 
-void
-set_workload_field(Workload *workload, const char *name, Datum value)
+/* For the two functions that take test_shm_mq's arguments. */
+Workload
+ring_workload(Pattern pattern, Datum queue_size, Datum message)
 {
-	for (size_t i = 0; i < lengthof(fields); i++)
-		if (strcmp(fields[i].name, name) == 0)
-			read_field(workload, &fields[i], value);
+	Workload workload = default_workload(pattern);
+
+	read_field(&workload, find_workload_field("queue_size"), queue_size);
+	read_field(&workload, find_workload_field("message"), message);
+	validate_workload(&workload);
+	return workload;
 }
 
 /* For spinlock_workload(), whose arguments are the fields; NULL is the default. */
 Workload
 workload_from_arguments(FunctionCallInfo fcinfo)
 {
-	Workload workload = default_workload(text_argument(fcinfo, 0, "pattern"));
+	Workload workload;
 
-	for (int i = 0; i < Min((int) lengthof(fields), PG_NARGS()); i++)
+	/* The pattern comes first, and the other defaults depend on it. */
+	read_field(&workload, &workload_fields[0], datum_argument(fcinfo, 0, "pattern"));
+	workload = default_workload(workload.pattern);
+	for (int i = 1; workload_fields[i].name != NULL && i < PG_NARGS(); i++)
 		if (!PG_ARGISNULL(i))
-			read_field(&workload, &fields[i], PG_GETARG_DATUM(i));
+			read_field(&workload, &workload_fields[i], PG_GETARG_DATUM(i));
 	validate_workload(&workload);
 	return workload;
 }
 
 /* A row can be made without spinlock_workload(), so it is checked again. */
 Workload
-workload_argument(FunctionCallInfo fcinfo, int number, const char *name)
+workload_from_datum(Datum datum, const char *name)
 {
-	HeapTupleHeader row = DatumGetHeapTupleHeader(datum_argument(fcinfo, number, name));
-	Workload workload = default_workload("tight");
+	HeapTupleHeader row = DatumGetHeapTupleHeader(datum);
+	Workload workload = {0};
 
-	for (size_t i = 0; i < lengthof(fields); i++)
+	for (const WorkloadField *field = workload_fields; field->name; field++)
 	{
 		bool null;
-		Datum value = GetAttributeByName(row, fields[i].name, &null);
+		Datum value = GetAttributeByName(row, field->name, &null);
 
 		if (!null)
-			read_field(&workload, &fields[i], value);
-		else if (!may_stay_open(&fields[i]))
+			read_field(&workload, field, value);
+		else if (!field_may_stay_open(field))
 			ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-					errmsg("field %s of %s must not be null", fields[i].name, name),
+					errmsg("field %s of %s must not be null", field->name, name),
 					errhint("spinlock_workload() fills in the defaults."));
 	}
 	validate_workload(&workload);
 	return workload;
+}
+
+Workload
+workload_argument(FunctionCallInfo fcinfo, int number, const char *name)
+{
+	return workload_from_datum(datum_argument(fcinfo, number, name), name);
 }
 
 Datum
@@ -133,13 +126,11 @@ workload_datum(const Workload *workload, Oid type)
 {
 	Rows *row = rows_of_type(lookup_rowtype_tupdesc_copy(type, -1));
 
-	for (size_t i = 0; i < lengthof(fields); i++)
+	for (const WorkloadField *field = workload_fields; field->name; field++)
 	{
-		const Field *field = &fields[i];
-
-		if (field->type == TEXTOID)
-			set_text(row, field->name, *(char *const *) ((const char *) workload + field->offset));
-		else if (field_number(workload, field) != 0 || !may_stay_open(field))
+		if (field_is_text(field))
+			set_text(row, field->name, field_text(workload, field));
+		else if (field_number(workload, field) != 0 || !field_may_stay_open(field))
 			set_number(row, field->name, field_number(workload, field));
 	}
 	return row_datum(row);

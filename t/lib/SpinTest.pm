@@ -9,6 +9,7 @@ use Exporter 'import';
 use File::Basename qw(dirname);
 use File::Path qw(make_path);
 use IPC::Run;
+use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
@@ -17,13 +18,16 @@ use Time::HiRes qw(sleep time);
 our @EXPORT_OK = qw(
   start_node query start_command start_query finish run_command eventually
   worker_pids await_workers backend_of process_states stop_holder kill_often
-  nothing_left no_crash write_files spinbench $WORKERS $NAPPING $PROMPTLY);
+  nothing_left no_crash write_files spinbench read_json $WORKERS $NAPPING $ONE_CPU $PROMPTLY);
 
 our $WORKERS =
   q{FROM pg_stat_activity WHERE backend_type = 'test_spinlock_contention'};
 
 # Workload fields with which a wait event shows who holds the lock.
 our $NAPPING = q{stall => 'sleep', stall_every => 1, stall_us => 1000};
+
+# A value for pin that puts all workers on one CPU, where that can be done.
+our ($ONE_CPU) = $^O eq 'linux' ? slurp_file('/proc/self/status') =~ /Cpus_allowed_list:\s*(\d+)/ : ('none');
 
 # Seconds.  What should take about one is told apart from a run of an hour.
 our $PROMPTLY = 10;
@@ -119,6 +123,12 @@ sub spinbench
 		@arguments);
 }
 
+sub read_json
+{
+	my ($path) = @_;
+	return decode_json(slurp_file($path));
+}
+
 sub eventually
 {
 	my ($holds) = @_;
@@ -200,9 +210,9 @@ sub stop_holder
 # More signals than s_lock() has sleeps.
 sub kill_often
 {
-	my ($signal, $pid) = @_;
+	my ($signal, $pid, $times) = @_;
 
-	for (1 .. 3000)
+	for (1 .. $times // 3000)
 	{
 		kill $signal, $pid or last;
 		sleep 0.0003;

@@ -8,13 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "layout.h"
+#include "cli/values.h"
 #include "platform/host.h"
 #include "platform/pages.h"
 #include "platform/sysfile.h"
 #include "platform/topology.h"
-#include "reports.h"
-#include "result.h"
+#include "platform/usage.h"
+#include "report/layout.h"
+#include "report/reports.h"
 
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
@@ -35,26 +36,21 @@ require_short_lines(const char *text)
 static void
 fuzz_result(const char *text, size_t size)
 {
-	const char *problem;
-	Json *result = parse_result(text, size, &problem);
-	Json *results = json_new(JSON_ARRAY, NULL);
+	Result twice[2];
+	Results results = {2, twice};
 	StringInfo out = makeStringInfo();
 
-	require((result == NULL) == (problem != NULL));
-	if (result == NULL || !has_rows(result))
+	if (parse_result_file(text, size, &twice[0]) != NULL)
 		return;
-	json_write(out, result, 0);
-	json_add(results, NULL, result);
-	result = parse_result(out->data, out->len, &problem);
-	require(result != NULL);
-	json_add(results, NULL, result);
+	write_result(out, &twice[0]);
+	require(parse_result_file(out->data, out->len, &twice[1]) == NULL);
 
 	resetStringInfo(out);
-	write_text_report(out, result);
-	write_side_by_side(out, results);
+	write_text_report(out, &twice[0]);
+	write_side_by_side(out, &results);
 	require_short_lines(out->data);
-	write_csv(out, results);
-	write_plot_script(out, results);
+	write_csv(out, &results);
+	write_plot_script(out, &results);
 }
 
 static void
@@ -95,7 +91,8 @@ fuzz_system_files(const char *text, size_t size)
 	}
 	system_root = ".";
 	describe_host(&sink);
-	require(usable_cpu_count() >= 1 && stolen_ns_per_cpu() >= 0 && page_size_at(text) != 0);
+	require(usable_cpu_count() >= 1 && cpu_times(&(CpuList){1}).stolen_ns >= 0 &&
+			page_size_at(text) != 0);
 }
 
 static void
@@ -103,9 +100,11 @@ fuzz_values(const char *text)
 {
 	static CpuList cpus;
 	Counts counts;
+	Measurement measurement;
 	double seconds;
 
 	require(!parse_duration(text, &seconds) || (seconds > 0 && seconds < 1e13));
+	require(!measurement_from_text(text, &measurement) || measurement.tally.operations > 0);
 	if (parse_counts(text, 100, &counts))
 		for (int i = 0; i < counts.length; i++)
 			require(counts.values[i] >= 1 && counts.values[i] <= 100);

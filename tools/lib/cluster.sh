@@ -37,14 +37,14 @@ start_cluster() {
 		tail -n 20 "$home/server.log" >&2
 		fail "the server did not start"
 	fi
-	"$bin/psql" -X -q -h "$home" -U postgres -c 'CREATE EXTENSION test_spinlock_contention' ||
+	[ -n "${without_extension:-}" ] || "$bin/psql" -X -q -h "$home" -U postgres -c 'CREATE EXTENSION test_spinlock_contention' ||
 		fail "could not create the extension"
 	for setting; do require_setting "$bin" "$home" "${setting%%=*}"; done
 }
 
 # The server takes any name with a dot, whether or not a module reads it.
 require_setting() {
-	[[ $3 != *.* ]] || "$1/psql" -X -q -At -h "$2" -U postgres -c "LOAD 'test_spinlock_contention'" \
+	[[ $3 != *.* ]] || "$1/psql" -X -q -At -h "$2" -U postgres -c "DO \$\$ BEGIN LOAD 'test_spinlock_contention'; EXCEPTION WHEN undefined_file THEN END \$\$" \
 		-c 'SELECT name FROM pg_settings' | grep -ixF "$3" >/dev/null ||
 		fail "no loaded module has the setting $3; check its spelling and shared_preload_libraries"
 }
@@ -52,6 +52,8 @@ require_setting() {
 stop_clusters() {
 	local i
 	for ((i = 0; i < ${#clusters[@]}; i++)); do
+		# A stopped postmaster would keep us waiting.
+		kill -CONT "$(head -n 1 "${clusters[i]}/data/postmaster.pid" 2>/dev/null)" 2>/dev/null || true
 		(cd "${clusters[i]}" && as_server_user "${cluster_bins[i]}/pg_ctl" -D "${clusters[i]}/data" -s -m immediate stop) 2>/dev/null || true
 	done
 	clusters=()

@@ -2,6 +2,10 @@
 # What every tool needs: messages, a scratch directory, a cache, clean-up.
 
 tool=${0##*/}
+
+# A closed standard descriptor would go to the next file or socket that is opened.
+{ true 3>&1; } 2>/dev/null || exec >/dev/null
+true 3>&2 || exec 2>/dev/null
 cleanups=()
 
 say() { printf '%s: %s\n' "$tool" "$*" >&2; }
@@ -34,9 +38,21 @@ give_to_server_user() {
 	[ "$(id -u)" != 0 ] || chown -R nobody "$@"
 }
 
+# Ends what quietly() has under way, and all that it has started.
+end_jobs() {
+	local job try
+	for job in "$scratch"/job.*; do
+		[ -e "$job" ] || continue
+		kill -TERM -- "-${job##*.}" 2>/dev/null || continue
+		for ((try = 0; try < 20; try++)); do kill -0 -- "-${job##*.}" 2>/dev/null && sleep 0.05; done
+		kill -KILL -- "-${job##*.}" 2>/dev/null || true
+	done
+}
+
 clean_up() {
 	local step
-	trap '' INT TERM HUP
+	trap '' INT TERM HUP PIPE
+	end_jobs
 	for step in ${cleanups[@]+"${cleanups[@]}"}; do "$step" || true; done
 	rm -rf "$scratch"
 }
@@ -51,7 +67,7 @@ make_scratch() {
 	scratch=$(mktemp -d "${parent%/}/spin.XXXXXX")
 	trap clean_up EXIT
 	trap 'exit 130' INT
-	trap 'exit 143' TERM HUP
+	trap 'exit 143' TERM HUP PIPE
 	chmod 711 "$scratch"
 	umask 022
 }
@@ -66,27 +82,33 @@ make_cache() {
 }
 
 # quietly LOG COMMAND...: shows the output only if the command fails.
+#
+# The shell obeys no signal while a command runs in front.  So this one runs
+# behind, in a process group of its own that clean_up() can end.
 quietly() {
-	local log=$1
+	local log=$1 job status=0
 	shift
-	"$@" >"$log" 2>&1 && return
-	tail -n 40 "$log" >&2
-	return 1
+	set -m
+	"$@" </dev/null >"$log" 2>&1 &
+	job=$!
+	set +m
+	touch "$scratch/job.$job"
+	wait "$job" || status=$?
+	rm "$scratch/job.$job"
+	[ "$status" = 0 ] || tail -n "${log_lines:-40}" "$log" >&2
+	return "$status"
 }
 
 # Runs a command such that a signal to us alone reaches it, and it ends first.
 run_in_front() {
 	local status=0 child
-	if [ -t 0 ]; then
-		# The terminal sends Ctrl-C to it directly, and psql carries on.
-		trap : INT
-		"$@" || status=$?
-	else
-		"$@" <&0 &
-		child=$!
-		trap 'kill -TERM $child 2>/dev/null' INT TERM HUP
-		while wait $child && status=0 || status=$?; kill -0 $child 2>/dev/null; do :; done
-	fi
+
+	# A terminal sends Ctrl-C to it directly, and an interactive psql carries on.
+	(trap - INT QUIT && exec "$@") <&0 &
+	child=$!
+	trap 'kill -TERM $child 2>/dev/null' INT TERM HUP
+	[ ! -t 0 ] || trap : INT
+	while wait $child && status=0 || status=$?; kill -0 $child 2>/dev/null; do :; done
 	trap 'exit 130' INT
 	trap 'exit 143' TERM HUP
 	return "$status"

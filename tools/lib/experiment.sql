@@ -1,4 +1,5 @@
--- The 2022 experiment in about :seconds.  A pilot run at each worker count sets
+-- The ring of test_shm_mq, with a spinlock, in about :seconds.
+--  A pilot run at each worker count sets
 -- the number of messages, as a ring's pace differs a thousandfold by machine.
 CREATE FUNCTION pg_temp.best_of_3(workers int4, run_ms float8, OUT messages int4, OUT best_ms float8, OUT worst_ms float8)
 LANGUAGE plpgsql AS $$
@@ -16,7 +17,7 @@ BEGIN
     FROM (SELECT test_spinlock_contention_pipelined(16384, 'xyzzy', messages, workers) FROM generate_series(1, 3)) runs(ms);
 END $$;
 
-\echo 'The 2022 experiment: test_spinlock_contention_pipelined(16384, \'xyzzy\', ...)'
+\echo 'A ring of queues: test_spinlock_contention_pipelined(16384, \'xyzzy\', ...)'
 \pset footer off
 WITH counts AS MATERIALIZED (SELECT workers FROM spinlock_worker_counts())
 SELECT workers, messages, round(best_ms) AS "best of 3 (ms)", round(worst_ms) AS "worst (ms)",

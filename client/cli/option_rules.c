@@ -1,0 +1,137 @@
+/*
+ * option_rules.c
+ *	  The list of options, and spinbench --help.
+ */
+#include "postgres_fe.h"
+
+#include "cli/option_rules.h"
+#include "common/units.h"
+
+#define TWO_SERVERS (COMMAND_SERVERS | COMMAND_PATCH)
+#define ONE_SERVER (COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SURVEY | COMMAND_PATCH)
+#define MEASURING (ONE_SERVER | COMMAND_SERVERS)
+#define JUDGING (COMMAND_COMPARE | COMMAND_SURVEY | TWO_SERVERS)
+#define ANY_COMMAND (MEASURING | COMMAND_REPORT)
+
+#define MOST_CLIENTS 100000
+
+#define AT(field) offsetof(Options, field)
+
+/* clang-format off */
+static const OptionRule fixed_rules[] = {
+	{"workers", "N,...", TAKES_COUNTS, AT(workers), MEASURING, true, HELP_MEASURING,
+		"worker counts", 1, MAX_WORKERS},
+	{"duration", "TIME", TAKES_TIME, AT(duration), MEASURING, true, HELP_MEASURING,
+		"measuring time for each row, such as 3s"},
+	{"time-budget", "TIME", TAKES_TIME, AT(time_budget), MEASURING, true, HELP_MEASURING,
+		"fit the whole command into this, such as 10min"},
+	{"precision", "PERCENT", TAKES_NUMBER, AT(precision_pct), JUDGING, true, HELP_MEASURING,
+		"stop when every interval is within this much", 0.01, 100},
+	{"spread", "TIME", TAKES_TIME, AT(spread), JUDGING | COMMAND_SWEEP, true, HELP_MEASURING,
+		"pause between rounds, so as to cover this long"},
+	{"dry-run", NULL, TAKES_NOTHING, AT(dry_run), MEASURING, false, HELP_MEASURING,
+		"check, say how long it would take, and stop"},
+	{"margin", "PERCENT", TAKES_NUMBER, AT(margin_pct), JUDGING, true, HELP_MEASURING,
+		"what still counts as the same (default 1)", 0, 100},
+	{"confidence", "LEVEL", TAKES_NUMBER, AT(confidence), JUDGING, true, HELP_MEASURING,
+		"for all rows together (default 0.95)", 0.5, 0.9999},
+	{"rounds", "N", TAKES_ROUNDS, AT(rounds), JUDGING, true, HELP_MEASURING,
+		"samples for each row", 2, MAX_ROUNDS},
+	{"seed", "N", TAKES_SEED, AT(seed), JUDGING | COMMAND_SWEEP, true, HELP_MEASURING,
+		"for the order of turns", 0, 1e14},
+	{"candidate-set", "FIELD=VALUE", TAKES_ASSIGNMENT, AT(candidate_workload), COMMAND_COMPARE, true, HELP_MEASURING,
+		"change a workload field for the candidate only"},
+
+	{"baseline", "CONNINFO", TAKES_SERVER, AT(servers[0]), TWO_SERVERS, false, HELP_SERVERS,
+		"a server of the baseline; repeat it for more"},
+	{"candidate", "CONNINFO", TAKES_SERVER, AT(servers[1]), TWO_SERVERS, false, HELP_SERVERS,
+		"the same for the candidate"},
+	{"clients", "N,...", TAKES_COUNTS, AT(clients), TWO_SERVERS, true, HELP_SERVERS,
+		"client counts, for pgbench", 1, MOST_CLIENTS},
+	{"profile", NULL, TAKES_NOTHING, AT(profile), TWO_SERVERS, true, HELP_SERVERS,
+		"add each side's hottest symbols, from perf"},
+
+	/* tools/patch passes these. */
+	{"pgbench", "RECIPE,...", TAKES_RECIPES, AT(recipes), COMMAND_PATCH, true, HELP_NONE},
+	{"about", "NAME=TEXT", TAKES_FACT, AT(about), COMMAND_PATCH, false, HELP_NONE},
+
+	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING, false, HELP_OUTPUT,
+		"a name for this result"},
+	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), MEASURING, false, HELP_OUTPUT,
+		"save everything, for spinbench report"},
+	{"csv", "FILE", TAKES_PRIVATE_TEXT, AT(csv.path), ANY_COMMAND, false, HELP_OUTPUT,
+		"save the rows"},
+	{"plot", "FILE.svg", TAKES_PRIVATE_TEXT, AT(plot.path), ANY_COMMAND, false, HELP_OUTPUT,
+		"draw them with gnuplot"},
+	{"fail-if-slower", NULL, TAKES_NOTHING, AT(fail_if_slower), JUDGING | COMMAND_REPORT, false, HELP_OUTPUT,
+		"exit 1 if a row is slower, else 125 if undecided"},
+
+	{"dbname", "DBNAME", TAKES_PRIVATE_TEXT, AT(dbname), ONE_SERVER, false, HELP_CONNECTION,
+		"database name or connection string", .letter = 'd'},
+	{"host", "HOSTNAME", TAKES_VARIABLE, 0, MEASURING, false, HELP_CONNECTION,
+		"server host or socket directory", .letter = 'h', .variable = "PGHOST"},
+	{"port", "PORT", TAKES_VARIABLE, 0, MEASURING, false, HELP_CONNECTION,
+		"server port", .letter = 'p', .variable = "PGPORT"},
+	{"username", "USERNAME", TAKES_VARIABLE, 0, MEASURING, false, HELP_CONNECTION,
+		"user name", .letter = 'U', .variable = "PGUSER"},
+	{"no-password", NULL, TAKES_PROMPT, AT(prompt), MEASURING, false, HELP_CONNECTION,
+		"never prompt for a password", .letter = 'w'},
+	{"password", NULL, TAKES_PROMPT, AT(prompt), MEASURING, false, HELP_CONNECTION,
+		"always prompt for a password", .letter = 'W'},
+};
+/* clang-format on */
+
+OptionRules
+option_rules(void)
+{
+	OptionRules rules = {0};
+
+	for (size_t i = 0; i < lengthof(fixed_rules); i++)
+		(void) list_add(&rules, fixed_rules[i]);
+	for (const WorkloadField *field = workload_fields; field->name; field++)
+		(void) list_add(&rules,
+						(OptionRule){field_option(field), field_is_text(field) ? "TEXT" : "N",
+									 TAKES_FIELD, AT(workload), MEASURING, true, HELP_WORKLOAD,
+									 field->meaning, .field = field});
+	return rules;
+}
+
+static void
+print_option(const OptionRule *rule)
+{
+	const char *letter = rule->letter ? psprintf("-%c, ", rule->letter) : "";
+	const char *value = rule->value_name ? psprintf("=%s", rule->value_name) : "";
+
+	if (rule->field != NULL && rule->field->type == FIELD_BOOL)
+		value = "[=on|off]";
+	printf("  %-27s %s\n", psprintf("%s--%s%s", letter, rule->name, value), rule->meaning);
+}
+
+void
+print_help(const OptionRules *rules)
+{
+	static const char *const headings[] = {
+		"Measuring", "Workload (compare takes lists of numbers, such as 0,50,1000)", "Two servers",
+		"Output", "Connection"};
+
+	printf("spinbench times and compares locks through test_spinlock_contention.\n\n"
+		   "Usage:\n"
+		   "  spinbench run [LOCK]                  one run for each worker count\n"
+		   "  spinbench sweep LOCK...               throughput by workers\n"
+		   "  spinbench compare BASELINE CANDIDATE  a verdict on two locks\n"
+		   "  spinbench survey                      the questions of the lock threads\n"
+		   "  spinbench servers --baseline=CONNINFO --candidate=CONNINFO\n"
+		   "                    [LOCK | -- PGBENCH_OPTION...]\n"
+		   "                                        a verdict on two servers\n"
+		   "  spinbench report FILE...              show saved results; needs no server\n"
+		   "  spinbench -V, --version               show the version\n"
+		   "  spinbench -?, --help                  show this help\n");
+	for (size_t group = 0; group < lengthof(headings); group++)
+	{
+		printf("\n%s:\n", headings[group]);
+		for_each(rule, rules)
+			if (rule->group == group)
+				print_option(rule);
+	}
+	printf("\nErrors exit with status 255.\n");
+}

@@ -1,0 +1,132 @@
+/*
+ * servers.c
+ *	  Connects to a command's servers, and notes what they are like.
+ *
+ * A side may be several instances.  An instance keeps its code layout and its
+ * memory for as long as it runs, and more rounds cannot average those out.
+ */
+#include "postgres_fe.h"
+
+#include "experiment/agenda.h"
+#include "sides/server_facts.h"
+#include "support/errors.h"
+
+static void
+prepare_for_locks(Agenda *agenda, Session *session)
+{
+	bool first = agenda->tight_pin == NULL;
+	Warnings warnings;
+
+	if (first)
+	{
+		agenda->workers = agenda->options->workers;
+		agenda->tight_pin = PQgetvalue(
+			require_rows(session, "SELECT (spinlock_workload()).pin", NO_PARAMETERS), 0, 0);
+	}
+	warnings = settle_worker_counts(session, &agenda->workers);
+	if (first)
+		agenda->of_workers = warnings;
+}
+
+void
+meet_one_server(Agenda *agenda)
+{
+	const Options *options = agenda->options;
+
+	agenda->server = open_session(options->dbname, options->prompt);
+	require_extension(agenda->server, options->command != COMMAND_RUN);
+	agenda->result.environment = read_environment(agenda->server);
+	prepare_for_locks(agenda, agenda->server);
+}
+
+/* "binaries" are each side's different hashes, of which "" is an unknown one. */
+static Warnings
+what_instances_leave_out(const Words binaries[2], int instances, bool assertions)
+{
+	bool same = binaries[0].count == binaries[1].count;
+	bool applies[WARNING_COUNT] = {
+		[WARN_one_instance] = instances == 1,
+		[WARN_assert_build] = assertions,
+	};
+
+	for_each(hash, &binaries[0])
+		same &= **hash != '\0' && find_word(&binaries[1], *hash) >= 0;
+	applies[WARN_same_binary] = same;
+	applies[WARN_one_layout] =
+		!same && Min(binaries[0].count, binaries[1].count) < Max(instances, 2);
+	return warnings_that_apply(applies);
+}
+
+void
+meet_two_servers(Agenda *agenda, bool for_locks)
+{
+	const Options *options = agenda->options;
+	Facts environments[2] = {0};
+	Words binaries[2] = {0};
+	bool assertions = false;
+
+	agenda->instance_count = options->servers[0].count;
+	if (agenda->instance_count == 0 || agenda->instance_count > MAX_INSTANCES ||
+		options->servers[1].count != agenda->instance_count)
+		fail_usage(
+			"servers needs --baseline and --candidate, each the same number of times, at most %d",
+			MAX_INSTANCES);
+	for (int side = 0; side < 2; side++)
+	{
+		for (int i = 0; i < agenda->instance_count; i++)
+		{
+			Session *session = open_session(options->servers[side].items[i], options->prompt);
+			Facts environment;
+
+			agenda->instances[side][i] = session;
+			if (for_locks)
+			{
+				require_extension(session, true);
+				prepare_for_locks(agenda, session);
+				read_clock_offset(session);
+			}
+			environment = read_environment(session);
+			if (i == 0)
+				environments[side] = environment;
+			intern_word(&binaries[side], find_fact(&environment, "server_hash"));
+			assertions |= strcmp(find_fact(&environment, "assertions"), "on") == 0;
+		}
+	}
+	note_differing_settings((Session *[]){agenda->instances[0][0], agenda->instances[1][0]},
+							environments);
+	agenda->of_instances = what_instances_leave_out(binaries, agenda->instance_count, assertions);
+	agenda->result.environment = environments[0];
+	agenda->result.candidate_environment = environments[1];
+}
+
+/* A script of the user's may need no tables, so their absence is for pgbench to report. */
+void
+check_pgbench_tables(Agenda *agenda)
+{
+	Words scales = {0};
+
+	for (int side = 0; side < 2; side++)
+	{
+		for (int i = 0; i < agenda->instance_count; i++)
+		{
+			Session *session = agenda->instances[side][i];
+			const char *preamble = session->preamble;
+			const char *scale;
+
+			/* The table is where pgbench will look, not in our own search_path. */
+			session->preamble = PLAIN_PREAMBLE;
+			scale = try_value(session, "SELECT pg_catalog.count(*) FROM pgbench_branches");
+			session->preamble = preamble;
+			intern_word(&scales, scale ? scale : "none");
+			if (i == 0)
+				(void) list_add(side == 0 ? &agenda->result.environment
+										  : &agenda->result.candidate_environment,
+								(Fact){"pgbench_scale", scale});
+		}
+	}
+	if (scales.count == 1)
+		return;
+	agenda->of_instances |= WARNING_BIT(WARN_different_data);
+	tell("warning", "the servers' pgbench tables have different scales: %s and %s", scales.items[0],
+		 scales.items[1]);
+}

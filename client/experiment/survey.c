@@ -1,0 +1,46 @@
+/*
+ * survey.c
+ *	  The questions that the lock threads on pgsql-hackers have asked.
+ */
+#include "postgres_fe.h"
+
+#include "experiment/agenda.h"
+#include "sides/server_facts.h"
+
+static const Question questions[] = {
+	{"Control: do two copies of the server's lock read the same?", "s_lock", "twin", NULL,
+	 ALONE | ALL_CPUS, true},
+	{"Does an unlocked test in the wait loop (TAS_SPIN) help?", "tas", "ttas", NULL,
+	 ALL_CPUS | CROWDED},
+	{"Should the first attempt have an unlocked test too?", "ttas", "ttas_always", NULL,
+	 ALONE | ALL_CPUS},
+	{"Should the number of unlocked tests be capped?", "ttas", "ttas_capped", NULL, ALL_CPUS},
+	{"Does PAUSE help as the spin delay?", "ttas/none", "ttas/pause", NULL, ALL_CPUS},
+	{"Does ISB help as the spin delay?", "ttas/none", "ttas/isb", NULL, ALL_CPUS},
+	{"Is YIELD better than ISB?", "ttas/isb", "ttas/yield", NULL, ALL_CPUS},
+	{"Is SB better than ISB?", "ttas/isb", "ttas/sb", NULL, ALL_CPUS},
+	{"Does a low thread priority help as the spin delay?", "ttas/none", "ttas/hmt_low", NULL,
+	 ALL_CPUS},
+	{"Does CAS beat TAS?", "ttas", "cas", NULL, ALONE | ALL_CPUS},
+	{"Does a masked add beat LWLock's CAS loop?", "rw_cas", "rw_mask_add", "shared_pct=90",
+	 ALONE | ALL_CPUS},
+	{"Does fetch-add beat it for shared locks?", "rw_cas", "rw_fetch_add", "shared_pct=90",
+	 ALONE | ALL_CPUS},
+	{"Does TAS_SPIN help when holders are preempted?", "tas", "ttas", "stall=yield", CROWDED},
+	{"Does TAS_SPIN help when holders take page faults?", "tas", "ttas", "stall=fault", ALL_CPUS},
+	{"Could C11 atomics replace s_lock.h?", "ttas", "c11", NULL, ALONE | ALL_CPUS},
+	{"Would futex waits beat sleeping?", "s_lock", "futex", NULL, ALONE | CROWDED},
+};
+
+/* A question about a delay that this CPU lacks is left out. */
+void
+plan_survey(Agenda *agenda)
+{
+	Words available = available_locks(agenda->server);
+
+	for (const Question *question = questions; question < questions + lengthof(questions);
+		 question++)
+		if (find_word(&available, question->baseline) >= 0 &&
+			find_word(&available, question->candidate) >= 0)
+			add_question(agenda, SECTION_COMPARE, question);
+}

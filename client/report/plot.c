@@ -1,0 +1,145 @@
+/*
+ * plot.c
+ *	  A gnuplot script that draws results as SVG on standard output.  A picture
+ *	  gets passed on without its report, so a caption says where it comes from.
+ */
+#include "postgres_fe.h"
+
+#include "report/layout.h"
+#include "report/plot_parts.h"
+#include "report/reports.h"
+
+#define WIDTH 860
+#define CAPTION_LINE_HEIGHT 15
+#define CAPTION_COLUMNS 135
+#define MOST_WORKLOADS 12
+#define MOST_WARNINGS 32
+
+/* gnuplot expands nothing in single quotes; the space guards a last backslash. */
+const char *
+quoted(const char *text)
+{
+	const char *quoted_text = "'";
+	char *rest = shortened(text, CAPTION_COLUMNS);
+
+	for (char *quote; (quote = strchr(rest, '\'')) != NULL; rest = quote + 1)
+		quoted_text = psprintf("%s%.*s''", quoted_text, (int) (quote - rest), rest);
+	return psprintf("%s%s '", quoted_text, rest);
+}
+
+/* What tells one of several results from the others; else "". */
+const char *
+result_origin(const Results *results, const Result *result)
+{
+	const char *label = shortened(result->label, 16);
+
+	if (results->count == 1)
+		return "";
+	return psprintf("%s%s%s: ", result_letter(results, result), *label ? " " : "", label);
+}
+
+static void
+add_caption(Words *lines, const Result *result, const char *origin)
+{
+	const Facts *facts = &result->environment;
+	Words workloads = {0};
+	Words warnings = {0};
+	const char *codes = "";
+
+	for (int i = 0; i < Min(result->patch.count, MOST_WORKLOADS); i++)
+		(void) list_add(lines,
+						psprintf("%s%s: %s", origin, result->patch.items[i].name,
+								 printable(result->patch.items[i].value)));
+	(void) list_add(lines,
+					psprintf("%sMachine: %s, %s CPUs, %s, PostgreSQL %s; %s", origin,
+							 fact_or_unknown(facts, "cpu_model"),
+							 fact_or_unknown(facts, "usable_cpus"),
+							 fact_or_unknown(facts, "kernel"),
+							 fact_or_unknown(facts, "server_version"), printable(result->started)));
+	for_each(section, &result->sections)
+	{
+		Axes axes = section_axes(section);
+		const char *workload = workload_phrase(section, &axes);
+
+		if (workloads.count < MOST_WORKLOADS)
+			intern_word(&workloads, *workload ? workload : section_subject(section));
+		for_each(row, &section->rows)
+			for_each(code, &row->warnings)
+				if (warnings.count < MOST_WARNINGS)
+					intern_word(&warnings, *code);
+	}
+	for_each(workload, &workloads)
+		(void) list_add(lines, psprintf("%sWorkload: %s", origin, *workload));
+	for_each(code, &warnings)
+	{
+		if (strlen(codes) > CAPTION_COLUMNS / 2)
+		{
+			(void) list_add(lines, psprintf("%sWarnings: %s", origin, codes));
+			codes = "";
+		}
+		codes = psprintf("%s%s%s", codes, *codes ? ", " : "", *code);
+	}
+	(void) list_add(lines, psprintf("%sWarnings: %s", origin, *codes ? codes : "none"));
+}
+
+static Panels
+gather_panels(const Results *results)
+{
+	Panels panels = {0};
+	bool one_workload_each = true;
+
+	add_map_panels(&panels, results);
+
+	/* Lines would mix the rates and waits of different questions. */
+	for_each(result, results)
+		one_workload_each &= result->sections.count == 1 || !has_verdicts(result->sections.items);
+	one_workload_each &= panels.count == 0;
+	if (one_workload_each)
+		add_throughput_panel(&panels, results);
+	add_changes_panel(&panels, results);
+	if (one_workload_each)
+		add_waits_panel(&panels, results);
+	return panels;
+}
+
+void
+write_plot_script(StringInfo out, const Results *results)
+{
+	const char *label = shortened(results->count == 1 ? results->items[0].label : NULL, 70);
+	Panels panels = gather_panels(results);
+	Words caption = {0};
+	bool complete = true;
+	int whole;
+	int top;
+
+	for_each(result, results)
+	{
+		add_caption(&caption, result, result_origin(results, result));
+		complete &= result->complete;
+	}
+	whole = (caption.count + 1) * CAPTION_LINE_HEIGHT;
+	for_each(panel, &panels)
+		whole += panel->height;
+	top = whole;
+
+	appendStringInfo(
+		out,
+		"set encoding utf8\nset terminal svg size %d, %d noenhanced font 'sans,12' background 'white'\nset multiplot\n",
+		WIDTH, whole);
+	for_each(panel, &panels)
+	{
+		top -= panel->height;
+		appendStringInfo(
+			out,
+			"reset\nset origin 0, %g\nset size 1, %g\nset title %s\nset key outside right top Left reverse\nset tics nomirror\n",
+			(double) top / whole, (double) panel->height / whole,
+			quoted(psprintf("%s%s%s%s", complete ? "" : "INCOMPLETE ", label, *label ? ": " : "",
+							panel->title)));
+		for (int i = 0; panel == panels.items && i < caption.count; i++)
+			appendStringInfo(out, "set label %s at screen 0.01, %g font 'sans,10'\n",
+							 quoted(caption.items[i]),
+							 (double) (caption.count - i) * CAPTION_LINE_HEIGHT / whole);
+		appendStringInfoString(out, panel->script);
+	}
+	appendStringInfoString(out, "unset multiplot\n");
+}

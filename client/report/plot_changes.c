@@ -1,0 +1,148 @@
+/*
+ * plot_changes.c
+ *	  The panels of verdicts: each row's interval, and for a grid of workloads a
+ *	  map of where the candidate wins and loses.
+ */
+#include "postgres_fe.h"
+
+#include <math.h>
+
+#include "report/layout.h"
+#include "report/plot_parts.h"
+
+#define PANEL_MARGINS 130
+#define ROW_HEIGHT 22
+#define MAP_ROW_HEIGHT 40
+
+/* Of the intervals, and of the lines and the columns of a map. */
+#define MOST_LINES 1000
+#define MOST_MAPS 16
+
+/* An interval is drawn up to here, so that one wide row does not flatten the rest. */
+#define LARGEST_DRAWN_PCT 1000
+
+/* By VerdictKind: dark for points, and light to write on. */
+static const int point_colours[] = {0x777777, 0x000000, 0x0072b2, 0xd55e00};
+static const int cell_colours[] = {0xffffff, 0xe4e4e4, 0x9ccdee, 0xf5b98a};
+
+static void
+put_tics(StringInfo out, char axis, const Words *names)
+{
+	appendStringInfo(out, "set %ctics (", axis);
+	for (int i = 0; i < names->count; i++)
+		appendStringInfo(out, "%s %d%s", quoted(names->items[i]), i,
+						 i + 1 < names->count ? ", " : ")\n");
+}
+
+static const char *
+row_name(const Result *result, const Section *section, const ResultRow *row)
+{
+	const char *fields = unusual_fields(row, &(Axes){0});
+
+	if (result->patch.count > 0)
+		return psprintf("%s, %s", shortened(section->title, 50), count_phrase(section, row));
+	return psprintf("%s%s%s, %s", shortened(section_subject(section), 44),
+					*fields && result->sections.count > 1 ? ", " : "",
+					result->sections.count > 1 ? shortened(fields, 24) : "",
+					count_phrase(section, row));
+}
+
+static double
+drawn(double percent, double otherwise)
+{
+	return fmax(fmin(isnan(percent) ? otherwise : percent, LARGEST_DRAWN_PCT), -100);
+}
+
+void
+add_changes_panel(Panels *panels, const Results *results)
+{
+	StringInfo out = makeStringInfo();
+	Words names = {0};
+	double margin = 100;
+
+	appendStringInfoString(out, "$changes << END\n");
+	for_each(result, results)
+	{
+		margin = fmax(fmin(margin, result->margin_pct), 0);
+		for_each(section, &result->sections)
+		{
+			if (!has_verdicts(section) || section_axes(section).count > 0)
+				continue;
+			for (int i = 0; i < section->rows.count && names.count < MOST_LINES; i++)
+			{
+				const ResultRow *row = &section->rows.items[i];
+
+				appendStringInfo(out, "%d %g %g %g %d\n", names.count, drawn(row->change_pct, 0),
+								 drawn(row->low_pct, -100),
+								 drawn(row->high_pct, fmax(2 * row->change_pct, 100)),
+								 point_colours[row->verdict]);
+				(void) list_add(&names,
+								psprintf("%s%s", result_origin(results, result),
+										 row_name(result, section, row)));
+			}
+		}
+	}
+	if (names.count == 0)
+		return;
+	appendStringInfoString(out, "END\n");
+	put_tics(out, 'y', &names);
+	appendStringInfo(
+		out,
+		"set grid lc '#cccccc'\nset yrange [%d - 0.5:-0.5]\nset xrange [*<%g:%g<*]\n"
+		"set xlabel 'change of the rate in %%, with its interval; grey counts as the same'\n"
+		"set object 1 rect from %g, graph 0 to %g, graph 1 behind fc '#e4e4e4' fs solid noborder\nset yzeroaxis lt -1\n"
+		"plot $changes using 2:1:3:4:5 with xerrorbars lc rgb variable lw 2 pt 7 ps 0.6 notitle\nunset object 1\n",
+		names.count, -margin - 1, margin + 1, -margin, margin);
+	(void) list_add(
+		panels,
+		(Panel){"candidate against baseline", PANEL_MARGINS + ROW_HEIGHT * names.count, out->data});
+}
+
+/* The first axis runs across.  The other axes and the workers make up the lines. */
+static Panel
+draw_map(const Section *section, const Axes *axes, const char *origin)
+{
+	StringInfo out = makeStringInfo();
+	Axes others = {axes->count - 1, axes->items + 1};
+	Words columns = {0};
+	Words lines = {0};
+
+	appendStringInfoString(out, "$cells << END\n");
+	for (int i = 0; i < Min(section->rows.count, MOST_LINES); i++)
+	{
+		const ResultRow *row = &section->rows.items[i];
+
+		appendStringInfo(
+			out, "%d %d %d \"%s\" \"%s\"\n", intern_word(&columns, axis_value(row, axes->items[0])),
+			intern_word(&lines, row_place(section, &others, row)), cell_colours[row->verdict],
+			as_change(row->change_pct), verdict_names[row->verdict]);
+	}
+	appendStringInfoString(out, "END\n");
+	put_tics(out, 'x', &columns);
+	put_tics(out, 'y', &lines);
+	appendStringInfo(
+		out,
+		"set tics scale 0\nset xlabel '%s'\nset xrange [-0.5:%d - 0.5]\nset yrange [%d - 0.5:-0.5]\n"
+		"plot $cells using 1:2:(0.5):(0.5):3 with boxxyerror fc rgb variable fs solid border lc '#999999' notitle, "
+		"$cells using 1:($2 - 0.15):4 with labels notitle, "
+		"$cells using 1:($2 + 0.22):5 with labels font 'sans,9' notitle\n",
+		axes->items[0]->name, columns.count, lines.count);
+	return (Panel){psprintf("%s%s: change of the rate", origin,
+							section->title ? section->title : section_subject(section)),
+				   PANEL_MARGINS + MAP_ROW_HEIGHT * lines.count, out->data};
+}
+
+void
+add_map_panels(Panels *panels, const Results *results)
+{
+	for_each(result, results)
+	{
+		for_each(section, &result->sections)
+		{
+			Axes axes = section_axes(section);
+
+			if (has_verdicts(section) && axes.count > 0 && panels->count < MOST_MAPS)
+				(void) list_add(panels, draw_map(section, &axes, result_origin(results, result)));
+		}
+	}
+}

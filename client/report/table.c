@@ -1,0 +1,70 @@
+/*
+ * table.c
+ *	  Tables of text, cut into several where they are too wide for a mail.
+ *	  fe_utils/print.c cannot do that, and writes only to files.
+ */
+#include "postgres_fe.h"
+
+#include "report/table.h"
+
+#define MAX_COLUMNS 32
+#define GAP 2
+
+/* The key columns together, and any one other column, fit on a line. */
+#define WIDEST_CELL 34
+#define WIDEST_KEYS (LINE_WIDTH - WIDEST_CELL - GAP)
+
+void
+new_table_row(Table *table)
+{
+	(void) list_add(&table->rows, (Words){0});
+}
+
+void
+add_cell(Table *table, const char *text)
+{
+	Words *row = &table->rows.items[table->rows.count - 1];
+	bool key = row->count < table->key_columns;
+
+	if (row->count < MAX_COLUMNS)
+		(void) list_add(
+			row, shortened(text, key ? WIDEST_KEYS / table->key_columns - GAP : WIDEST_CELL));
+}
+
+/* The key columns, and those from "first" up to "end". */
+static void
+put_columns(StringInfo out, const Table *table, const int *widths, int first, int end)
+{
+	for_each(row, &table->rows)
+	{
+		for (int column = 0; column < row->count; column++)
+			if (column < table->key_columns || (column >= first && column < end))
+				appendStringInfo(out, "%*s", widths[column] + GAP, row->items[column]);
+		end_line(out);
+	}
+}
+
+void
+put_table(StringInfo out, const Table *table)
+{
+	int widths[MAX_COLUMNS] = {0};
+	int columns = table->rows.items[0].count;
+	int keys_width = 0;
+
+	for_each(row, &table->rows)
+		for (int column = 0; column < row->count; column++)
+			widths[column] = Max(widths[column], (int) strlen(row->items[column]));
+	for (int column = 0; column < table->key_columns; column++)
+		keys_width += widths[column] + GAP;
+
+	for (int first = table->key_columns, end; first < columns; first = end)
+	{
+		int width = keys_width + widths[first] + GAP;
+
+		for (end = first + 1; end < columns && width + widths[end] + GAP <= LINE_WIDTH; end++)
+			width += widths[end] + GAP;
+		if (first > table->key_columns)
+			end_line(out);
+		put_columns(out, table, widths, first, end);
+	}
+}

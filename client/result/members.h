@@ -1,0 +1,57 @@
+/*
+ * members.h
+ *	  The keys of a result file, and where each is kept in the structs.  The
+ *	  JSON reader, the JSON writer and the CSV writer all work from these lists.
+ */
+#ifndef RESULT_MEMBERS_H
+#define RESULT_MEMBERS_H
+
+#include "result/result.h"
+
+#define MAX_MEMBERS 96
+
+/* Those up to MEMBER_WORDS fit in a cell of a CSV file. */
+typedef enum MemberType
+{
+	MEMBER_NUMBER,
+	MEMBER_TEXT,
+	MEMBER_BOOL,
+	MEMBER_VERDICT,
+	MEMBER_SECTION_TYPE,
+	MEMBER_WORDS,
+	MEMBER_NUMBERS,
+	MEMBER_FACTS,
+	MEMBER_SHARES,
+	MEMBER_WORKLOAD,
+	MEMBER_ROWS,
+	MEMBER_SECTIONS
+} MemberType;
+
+/* Later columns follow all of release 1.0's, so that those keep their places. */
+typedef enum CsvPlace
+{
+	CSV_NONE,
+	CSV_FIRST,
+	CSV_LATER
+} CsvPlace;
+
+typedef struct Member
+{
+	const char *name;
+	MemberType type;
+	size_t offset;
+	CsvPlace csv;
+	int sections; /* a bit for each SectionType whose rows have it; 0 for all */
+} Member;
+
+/* Each list ends with a NULL name. */
+extern const Member result_members[];
+extern const Member section_members[];
+extern const Member *row_members(void);
+
+#define member_of(object, member) ((void *) ((char *) (object) + (member)->offset))
+
+extern const char *const *member_choices(const Member *member);
+extern const char *member_text(const void *object, const Member *member);
+
+#endif /* RESULT_MEMBERS_H */

@@ -1,0 +1,137 @@
+/*
+ * result.h
+ *	  A command's results.  Reports are made from this alone, so a saved result
+ *	  reads the same as a fresh one.  docs/spinbench.md has the file's format.
+ *
+ * A number that is missing is NaN, and text that is missing is NULL.
+ */
+#ifndef RESULT_RESULT_H
+#define RESULT_RESULT_H
+
+#include "lib/stringinfo.h"
+
+#include "common/figures.h"
+#include "common/workload.h"
+#include "support/list.h"
+
+#define FORMAT_NAME "spinbench"
+#define FORMAT_VERSION 1
+
+/* A result that could be larger is refused before it is measured. */
+#define MAX_FILE_MB 900
+
+typedef struct Fact
+{
+	const char *name;
+	const char *value;
+} Fact;
+
+typedef LIST_OF(Fact) Facts;
+
+/* How often something was seen, such as a wait event. */
+typedef struct Share
+{
+	const char *name;
+	double amount;
+} Share;
+
+typedef LIST_OF(Share) Shares;
+
+typedef struct ResultSide
+{
+	const char *lock;
+	const Workload *workload; /* NULL for pgbench, and for a second side with none of its own */
+	Figures figures;
+	Numbers samples;
+	Numbers runs; /* on two servers: the rate of every round */
+	Shares wait_events; /* of pgbench's clients */
+	Shares symbols; /* percent of a profile's samples */
+	Shares lock_callers; /* the same, for who called the lock functions */
+} ResultSide;
+
+/* Only a comparison has the second side, and what follows it. */
+typedef struct ResultRow
+{
+	double workers; /* or clients */
+	double seed;
+	Words warnings;
+	Numbers per_worker;
+	ResultSide sides[2];
+
+	double change_pct;
+	double low_pct;
+	double high_pct;
+	int verdict; /* a VerdictKind, or -1 */
+	double margin_pct;
+	double row_confidence;
+	double slice_ms;
+	double pairs_needed;
+	double seconds_needed;
+	const char *duration_needed; /* the same, as ISO 8601 */
+} ResultRow;
+
+/* From SECTION_COMPARE on, rows have verdicts. */
+typedef enum SectionType
+{
+	SECTION_INVALID = -1,
+	SECTION_RUN,
+	SECTION_SWEEP,
+	SECTION_COMPARE,
+	SECTION_SERVERS,
+	SECTION_PGBENCH
+} SectionType;
+
+typedef struct Section
+{
+	SectionType type;
+	const char *title;
+	bool control; /* both sides run the same code */
+	LIST_OF(ResultRow) rows;
+} Section;
+
+typedef struct Result
+{
+	const char *format;
+	double format_version;
+	const char *spinbench_version;
+	const char *label;
+	const char *started;
+	double period_seconds; /* that the rounds were spread over */
+	Words command;
+	bool complete;
+	double margin_pct;
+	double confidence;
+	Facts patch; /* what was compared, if it was a patch */
+	Facts environment;
+	Facts candidate_environment; /* empty on one server */
+	Facts warnings; /* the meaning of each code */
+	LIST_OF(Section) sections;
+} Result;
+
+typedef LIST_OF(Result) Results;
+
+#define has_verdicts(section) ((section)->type >= SECTION_COMPARE)
+
+/* By SectionType; ends with NULL. */
+extern const char *const section_type_names[];
+
+extern ResultRow empty_row(void);
+extern const char *find_fact(const Facts *facts, const char *name);
+extern void add_share(Shares *shares, const char *name, double amount);
+extern bool row_warns(const ResultRow *row, WarningCode code);
+extern void add_warnings(ResultRow *row, Warnings warnings);
+extern void drop_empty_sections(Result *result);
+extern int count_verdicts(const Result *result, VerdictKind verdict);
+
+/* json_write.c */
+extern void write_result(StringInfo out, const Result *result);
+
+/* json_read.c.  These return NULL, or what is wrong.  A zero byte must follow the text. */
+extern const char *read_result(const char *text, size_t size, Result *result);
+extern const char *read_row(const char *text, ResultRow *row);
+
+/* result_file.c */
+extern const char *parse_result_file(const char *bytes, size_t size, Result *result);
+extern Result load_result(const char *path);
+
+#endif /* RESULT_RESULT_H */

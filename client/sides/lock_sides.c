@@ -1,0 +1,150 @@
+/*
+ * lock_sides.c
+ *	  Locks in one server, run through the extension's SQL functions.
+ */
+#include "postgres_fe.h"
+
+#include "sides/sides.h"
+#include "support/errors.h"
+
+/* Quoted as in the text of an array or a row. */
+static void
+put_element(StringInfo out, const char *text)
+{
+	appendStringInfoChar(out, '"');
+	for (; *text != '\0'; text++)
+	{
+		if (*text == '"' || *text == '\\')
+			appendStringInfoChar(out, '\\');
+		appendStringInfoChar(out, *text);
+	}
+	appendStringInfoChar(out, '"');
+}
+
+/* Each of these puts the text of an SQL value, and returns it. */
+static const char *
+workload_literal(StringInfo out, const Workload *workload)
+{
+	for (const WorkloadField *field = workload_fields; field->name; field++)
+	{
+		appendStringInfoChar(out, field == workload_fields ? '(' : ',');
+		if (field_text(workload, field) != NULL)
+			put_element(out, field_text(workload, field));
+	}
+	appendStringInfoChar(out, ')');
+	return out->data;
+}
+
+static const char *
+locks_literal(StringInfo out, const Contest *contest)
+{
+	for (int side = 0; side < contest->side_count; side++)
+	{
+		appendStringInfoChar(out, side == 0 ? '{' : ',');
+		put_element(out, contest->locks[side]);
+	}
+	appendStringInfoChar(out, '}');
+	return out->data;
+}
+
+static const char *
+slices_literal(StringInfo out, const RoundPlan *plan)
+{
+	for (const Slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++)
+		appendStringInfo(out, "%c%d," INT64_FORMAT "," INT64_FORMAT ",%d," INT64_FORMAT,
+						 slice == plan->slices ? '{' : ',', slice->side, slice->settle_ns,
+						 slice->measure_ns, slice->warm_up, slice->ends_at);
+	appendStringInfoChar(out, '}');
+	return out->data;
+}
+
+static const char *
+counts_literal(StringInfo out, const int64 *counts, int count)
+{
+	for (int i = 0; i < count; i++)
+		appendStringInfo(out, "%c" INT64_FORMAT, i == 0 ? '{' : ',', counts[i]);
+	appendStringInfoChar(out, '}');
+	return out->data;
+}
+
+/* One call of spinlock_run(), whose row is a result as it stands. */
+bool
+run_lock_once(Session *session, const char *lock, const Workload *workload, int workers,
+			  int64 duration_ns, ResultRow *row)
+{
+	PGresult *result = query(session, "SELECT to_json(r) FROM spinlock_run($1, $2, $3, $4) r",
+							 PARAMETERS(lock, psprintf("%d", workers),
+										workload_literal(makeStringInfo(), workload),
+										psprintf(INT64_FORMAT " us", duration_ns / NANOS_PER_US)));
+	const char *problem;
+
+	if (result == NULL)
+		return false;
+	problem = read_row(PQgetvalue(result, 0, 0), row);
+	if (problem != NULL)
+		tell("error", "could not read the server's answer: %s", problem);
+	PQclear(result);
+	return problem == NULL;
+}
+
+/*
+ * Has the server refuse now whatever it would refuse later.  The row has the
+ * lock's name and the workload as the server spells and calibrates them.
+ */
+ResultRow
+try_lock(Session *session, const char *lock, const Workload *workload)
+{
+	ResultRow row;
+
+	if (!run_lock_once(session, lock, workload, 1, SHORTEST_SLICE_NS, &row))
+		exit_with_error();
+	return row;
+}
+
+bool
+send_lock_round(Session *session, const Contest *contest, const RoundPlan *plan)
+{
+	StringInfoData texts[5];
+	bool sent;
+
+	for (size_t i = 0; i < lengthof(texts); i++)
+		initStringInfo(&texts[i]);
+	sent = send_query(
+		session,
+		"SELECT measurement FROM spinlock_round($1, (ARRAY[$2, $3]::spinlock_workload[])[:cardinality($1::text[])], "
+		"$4, $5, $6, $7, $8, $9) ORDER BY side",
+		PARAMETERS(locks_literal(&texts[0], contest),
+				   workload_literal(&texts[1], &contest->workloads[0]),
+				   workload_literal(&texts[2], &contest->workloads[1]),
+				   psprintf("%d", plan->row->workers), slices_literal(&texts[3], plan),
+				   counts_literal(&texts[4], plan->operations_before, contest->side_count),
+				   psprintf(INT64_FORMAT, (int64) plan->seed), plan->trial ? "t" : "f",
+				   plan->first ? "t" : "f"));
+
+	/* A long command has many thousands of rounds. */
+	for (size_t i = 0; i < lengthof(texts); i++)
+		pfree(texts[i].data);
+	return sent;
+}
+
+bool
+finish_lock_round(Session *session, int side_count, Measurement *by_side)
+{
+	PGresult *result = finish_query(session, false);
+	bool valid = PQntuples(result) == side_count;
+
+	for (int side = 0; valid && side < side_count; side++)
+		valid = measurement_from_text(PQgetvalue(result, side, 0), &by_side[side]);
+	if (result != NULL && !valid)
+		tell("error", "could not read the server's answer");
+	PQclear(result);
+	return valid;
+}
+
+bool
+run_lock_round(Session *session, const Contest *contest, const RoundPlan *plan,
+			   Measurement *by_side)
+{
+	return send_lock_round(session, contest, plan) &&
+		finish_lock_round(session, contest->side_count, by_side);
+}

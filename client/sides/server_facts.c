@@ -1,0 +1,154 @@
+/*
+ * server_facts.c
+ *	  What we ask a server before measuring.
+ */
+#include "postgres_fe.h"
+
+#include "platform/host.h"
+#include "sides/server_facts.h"
+#include "support/errors.h"
+
+/* "for_rounds" if we are to call spinlock_round(), which release 1.0 lacks. */
+void
+require_extension(Session *session, bool for_rounds)
+{
+	const char *database = PQdb(session->connection);
+
+	if (session->schema == NULL)
+	{
+		tell("error", "database \"%s\" lacks the extension test_spinlock_contention", database);
+		tell("hint",
+			 "%sAs a superuser, run in that database: CREATE EXTENSION test_spinlock_contention;",
+			 try_value(
+				 session,
+				 "SELECT name FROM pg_available_extensions WHERE name = 'test_spinlock_contention'")
+				 ? ""
+				 : "On the server, run \"make install\" with its PG_CONFIG. ");
+		exit_with_error();
+	}
+	if (for_rounds && try_value(session, "SELECT to_regproc('spinlock_round')") == NULL)
+	{
+		tell("error", "database \"%s\" has version 1.0 of the extension, and this needs 1.1",
+			 database);
+		tell(
+			"hint",
+			"Install 1.1 on the server, and as a superuser run in that database: ALTER EXTENSION test_spinlock_contention UPDATE;");
+		exit_with_error();
+	}
+}
+
+static void
+add_fact(void *facts, const char *name, const char *value)
+{
+	(void) list_add((Facts *) facts, (Fact){name, value ? pg_strdup(value) : NULL});
+}
+
+static void
+add_facts(Facts *facts, const PGresult *rows)
+{
+	for (int i = 0; i < PQntuples(rows); i++)
+		add_fact(facts, PQgetvalue(rows, i, 0),
+				 PQgetisnull(rows, i, 1) ? NULL : PQgetvalue(rows, i, 1));
+}
+
+/* pgbench needs no extension; without one, this is what plain SQL and our own eyes can tell. */
+Facts
+read_environment(Session *session)
+{
+	Facts facts = {0};
+
+	if (session->schema != NULL)
+	{
+		add_facts(
+			&facts,
+			require_rows(session, "SELECT name, value FROM spinlock_environment()", NO_PARAMETERS));
+		return facts;
+	}
+	if (is_absolute_path(PQhost(session->connection)))
+		describe_host(&(FactSink){add_fact, &facts});
+	add_facts(&facts,
+			  require_rows(session,
+						   "SELECT replace(name, 'debug_', ''), setting FROM pg_settings "
+						   "WHERE name IN ('server_version', 'debug_assertions', 'huge_pages')",
+						   NO_PARAMETERS));
+	add_fact(
+		&facts, "server_hash",
+		try_value(session,
+				  "SELECT left(encode(sha256(pg_read_binary_file('/proc/self/exe')), 'hex'), 16)"));
+	return facts;
+}
+
+static Words
+first_column(const PGresult *rows)
+{
+	Words words = {0};
+
+	for (int i = 0; i < PQntuples(rows); i++)
+		(void) list_add(&words, PQgetvalue(rows, i, 0));
+	return words;
+}
+
+/* Free text is left out: it could name a host, a user or a path. */
+static Words
+changed_settings(Session *session)
+{
+	return first_column(require_rows(
+		session,
+		"SELECT name || '=' || current_setting(name) FROM pg_settings "
+		"WHERE setting <> boot_val AND vartype <> 'string' AND context <> 'internal' "
+		"AND name NOT IN ('port', 'huge_pages') AND name !~ '^transaction_' ORDER BY name",
+		NO_PARAMETERS));
+}
+
+static const char *
+not_shared(const Words *settings, const Words *others)
+{
+	const char *text = "";
+
+	for_each(setting, settings)
+		if (find_word(others, *setting) < 0)
+			text = psprintf("%s%s%s", text, *text ? ", " : "", *setting);
+	return text;
+}
+
+/* Adds the fact "settings" to both environments, if they differ in any. */
+void
+note_differing_settings(Session *sessions[2], Facts environments[2])
+{
+	Words settings[] = {changed_settings(sessions[0]), changed_settings(sessions[1])};
+	const char *own[] = {not_shared(&settings[0], &settings[1]),
+						 not_shared(&settings[1], &settings[0])};
+
+	for (int side = 0; side < 2 && (*own[0] || *own[1]); side++)
+		add_fact(&environments[side], "settings", *own[side] ? own[side] : "the defaults of these");
+}
+
+/* Fills in the default counts if there are none, and else makes sure of the worker slots. */
+Warnings
+settle_worker_counts(Session *session, Counts *counts)
+{
+	StringInfo given = makeStringInfo();
+	PGresult *rows;
+
+	for (int i = 0; i < counts->length; i++)
+		appendStringInfo(given, "%s%d", i > 0 ? "," : "", counts->values[i]);
+	rows = require_rows(
+		session, "SELECT workers, 'few_slots' = ANY (warnings) FROM spinlock_worker_counts($1)",
+		PARAMETERS(counts->length > 0 ? psprintf("{%s}", given->data) : NULL));
+
+	counts->length = Min(PQntuples(rows), MAX_COUNTS);
+	for (int i = 0; i < counts->length; i++)
+		counts->values[i] = (int) strtol(PQgetvalue(rows, i, 0), NULL, 10);
+	return *PQgetvalue(rows, 0, 1) == 't' ? WARNING_BIT(WARN_few_slots) : 0;
+}
+
+/* Every kind, and ttas with every delay. */
+Words
+available_locks(Session *session)
+{
+	return first_column(
+		require_rows(session,
+					 "SELECT lock_kind FROM spinlock_kinds() WHERE available "
+					 "UNION SELECT 'ttas/' || delay FROM spinlock_delays() WHERE available",
+					 NO_PARAMETERS));
+}

@@ -1,0 +1,16 @@
+/*
+ * server_facts.h
+ *	  What we ask a server before measuring.  Each of these exits on failure.
+ */
+#ifndef SIDES_SERVER_FACTS_H
+#define SIDES_SERVER_FACTS_H
+
+#include "sides/session.h"
+
+extern void require_extension(Session *session, bool for_rounds);
+extern Facts read_environment(Session *session);
+extern void note_differing_settings(Session *sessions[2], Facts environments[2]);
+extern Warnings settle_worker_counts(Session *session, Counts *counts);
+extern Words available_locks(Session *session);
+
+#endif /* SIDES_SERVER_FACTS_H */

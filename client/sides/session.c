@@ -1,0 +1,299 @@
+/*
+ * session.c
+ *	  A connection to a server.
+ *
+ * Each query has a transaction of its own, with our settings local to it, so
+ * that nothing stays behind in a pooler's server connection.  A connection that
+ * was closed for being idle is opened again.  Nothing here blocks: we must be
+ * able to save our rows and leave even if the server is stopped.
+ */
+#include "postgres_fe.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/string.h"
+
+#include "cli/progress_bar.h"
+#include "platform/clock.h"
+#include "sides/session.h"
+#include "support/errors.h"
+#include "support/signals.h"
+
+#define POLL_MS 200
+
+/* After so many polls with a cancel request, closing the connection has to do. */
+#define MOST_CANCELS 8
+
+#define BEGIN "BEGIN; SET LOCAL client_min_messages = warning; SET LOCAL extra_float_digits = 1; "
+
+/* So that the server stops if we are killed.  Not every platform has it. */
+#define WATCH_CLIENT "SET LOCAL client_connection_check_interval = 500; "
+
+static bool
+await_socket(const Session *session, short events)
+{
+	struct pollfd socket = {.fd = PQsocket(session->connection), .events = events};
+
+	if (poll(&socket, 1, POLL_MS) > 0)
+		return true;
+	show_progress(session->experiment);
+	return false;
+}
+
+/* PQcancel() waits for the postmaster, so a child process calls it. */
+static bool
+cancel_and_await(const Session *session)
+{
+	pid_t child = fork();
+	bool readable;
+
+	if (child == 0)
+	{
+		char problem[256];
+
+		alarm(2);
+		_exit(!PQcancel(PQgetCancel(session->connection), problem, sizeof(problem)));
+	}
+	readable = await_socket(session, POLLIN);
+	if (child > 0 && kill(child, SIGKILL) == 0)
+		waitpid(child, NULL, 0);
+	return readable;
+}
+
+/* Returns the first error or else the last result; NULL if we lost or gave up the connection. */
+static PGresult *
+await_result(const Session *session)
+{
+	PGresult *kept = NULL;
+	int cancels = 0;
+
+	for (;;)
+	{
+		PGresult *result;
+
+		while (PQisBusy(session->connection))
+		{
+			if (interrupted && cancels++ == MOST_CANCELS)
+				return NULL;
+			if ((interrupted ? cancel_and_await(session) : await_socket(session, POLLIN)) &&
+				!PQconsumeInput(session->connection))
+				return PQresultStatus(kept) == PGRES_FATAL_ERROR ? kept : NULL;
+		}
+		if ((result = PQgetResult(session->connection)) == NULL)
+			return kept;
+		if (kept != NULL && PQresultStatus(kept) == PGRES_FATAL_ERROR)
+			PQclear(result);
+		else
+		{
+			PQclear(kept);
+			kept = result;
+		}
+	}
+}
+
+static PGresult *
+run_statements(const Session *session, const char *sql)
+{
+	return !interrupted && PQsendQuery(session->connection, sql) ? await_result(session) : NULL;
+}
+
+static bool
+reconnect(const Session *session)
+{
+	PostgresPollingStatusType status =
+		PQresetStart(session->connection) ? PGRES_POLLING_WRITING : PGRES_POLLING_FAILED;
+
+	while (!interrupted && (status == PGRES_POLLING_READING || status == PGRES_POLLING_WRITING))
+		if (await_socket(session, status == PGRES_POLLING_READING ? POLLIN : POLLOUT))
+			status = PQresetPoll(session->connection);
+	return status == PGRES_POLLING_OK;
+}
+
+static void
+suggest_grant(Session *session)
+{
+	const char *grant = try_value(
+		session,
+		"SELECT format('GRANT EXECUTE ON FUNCTION %s TO %I;', "
+		"string_agg(format('%s.%s', pronamespace::regnamespace, proname), ', ' ORDER BY proname), current_user) "
+		"FROM pg_proc WHERE probin = 'test_spinlock_contention' "
+		"AND proname ~ '^spinlock_(run|delays|worker_counts|environment)$' "
+		"AND NOT has_function_privilege(oid, 'EXECUTE') HAVING count(*) > 0");
+
+	if (grant != NULL)
+		tell("hint", "As a superuser, run: %s", grant);
+}
+
+static void
+report_failure(Session *session, const PGresult *result)
+{
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+	const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	if (interrupted)
+		return;
+	if (message == NULL)
+	{
+		char *lost = pg_strdup(PQerrorMessage(session->connection));
+
+		pg_strip_crlf(lost);
+		message = psprintf("lost the connection: %s", lost);
+	}
+	tell("error", "%s", message);
+	if (detail != NULL)
+		tell("detail", "%s", detail);
+	if (hint != NULL)
+		tell("hint", "%s", hint);
+	if (sqlstate != NULL && strcmp(sqlstate, "42501") == 0)
+		suggest_grant(session);
+}
+
+static bool
+begin_transaction(Session *session)
+{
+	PGresult *result = run_statements(session, session->preamble);
+	bool begun;
+
+	if (PQstatus(session->connection) == CONNECTION_BAD && reconnect(session))
+		result = run_statements(session, session->preamble);
+	if (PQresultStatus(result) != PGRES_TUPLES_OK)
+	{
+		report_failure(session, result);
+		return false;
+	}
+	if (session->started_at == NULL)
+		session->started_at = pg_strdup(PQgetvalue(result, 0, 0));
+	begun = strcmp(session->started_at, PQgetvalue(result, 0, 0)) == 0;
+	if (!begun)
+		tell("error", "the server has been restarted or replaced since we began");
+	PQclear(result);
+	return begun;
+}
+
+bool
+send_query(Session *session, const char *sql, int count, const char *const *parameters)
+{
+	if (!begin_transaction(session))
+		return false;
+	if (PQsendQueryParams(session->connection, sql, count, NULL, parameters, NULL, NULL, 0))
+		return true;
+	report_failure(session, NULL);
+	return false;
+}
+
+PGresult *
+finish_query(Session *session, bool quietly)
+{
+	PGresult *result = await_result(session);
+
+	/* We write nothing, so this serves after success too. */
+	if (result != NULL && PQstatus(session->connection) == CONNECTION_OK)
+		PQclear(run_statements(session, "ROLLBACK"));
+	if (PQresultStatus(result) == PGRES_TUPLES_OK)
+		return result;
+	if (!quietly)
+		report_failure(session, result);
+	PQclear(result);
+	return NULL;
+}
+
+PGresult *
+query(Session *session, const char *sql, int count, const char *const *parameters)
+{
+	return send_query(session, sql, count, parameters) ? finish_query(session, false) : NULL;
+}
+
+PGresult *
+require_rows(Session *session, const char *sql, int count, const char *const *parameters)
+{
+	PGresult *result = query(session, sql, count, parameters);
+
+	if (result == NULL)
+		exit_with_error();
+	return result;
+}
+
+const char *
+try_value(Session *session, const char *sql)
+{
+	PGresult *result = send_query(session, sql, NO_PARAMETERS) ? finish_query(session, true) : NULL;
+	const char *value = PQntuples(result) > 0 && !PQgetisnull(result, 0, 0)
+		? pg_strdup(PQgetvalue(result, 0, 0))
+		: NULL;
+
+	PQclear(result);
+	return value;
+}
+
+static PGconn *
+connect_to(const char *dbname, PasswordPrompt prompt)
+{
+	for (bool ask = prompt == PROMPT_ALWAYS;; ask = true)
+	{
+		const char *keywords[] = {"password", "dbname", "client_encoding",
+								  "fallback_application_name", NULL};
+		const char *values[] = {ask ? simple_prompt("Password: ", false) : NULL, dbname, "UTF8",
+								"spinbench", NULL};
+		PGconn *connection = PQconnectdbParams(keywords, values, true);
+		char *problem;
+
+		if (PQstatus(connection) == CONNECTION_OK)
+			return connection;
+		problem = pg_strdup(PQerrorMessage(connection));
+		pg_strip_crlf(problem);
+		if (ask || prompt == PROMPT_NEVER || !PQconnectionNeedsPassword(connection))
+			fail("%s", problem);
+		PQfinish(connection);
+	}
+}
+
+/* An idle connection's last words arrive as a notice, and we reconnect anyway. */
+static void
+relay_notice(void *unused, const PGresult *notice)
+{
+	const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+
+	if (severity == NULL || strcmp(severity, "FATAL") != 0)
+		fputs(PQresultErrorMessage(notice), stderr);
+}
+
+Session *
+open_session(const char *dbname, PasswordPrompt prompt)
+{
+	Session *session = pg_malloc0(sizeof(Session));
+	bool can_watch;
+
+	session->connection = connect_to(dbname, prompt);
+	PQsetNoticeReceiver(session->connection, relay_notice, NULL);
+	session->preamble = BEGIN "SET LOCAL search_path = ''; " IDENTIFY_SERVER;
+	can_watch =
+		try_value(session, "SELECT set_config('client_connection_check_interval', '500', true)");
+
+	/* As text, a regnamespace is quoted where that is needed. */
+	session->schema = try_value(
+		session,
+		"SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'test_spinlock_contention'");
+	session->preamble =
+		psprintf(BEGIN "%sSET LOCAL search_path = %s; " IDENTIFY_SERVER,
+				 can_watch ? WATCH_CLIENT : "", session->schema ? session->schema : "''");
+	return session;
+}
+
+/* Returns false if we were interrupted. */
+bool
+pause_for(int64 nanoseconds, const Experiment *experiment)
+{
+	int64 until = clock_ns() + nanoseconds;
+
+	for (int64 left_ns; !interrupted && (left_ns = until - clock_ns()) > 0;)
+	{
+		pg_usleep((long) (Min(left_ns, POLL_MS * NANOS_PER_MS) / NANOS_PER_US) + 1);
+		if (left_ns > POLL_MS * NANOS_PER_MS)
+			show_progress(experiment);
+	}
+	return !interrupted;
+}

@@ -1,0 +1,48 @@
+/*
+ * session.h
+ *	  A connection to a server.
+ */
+#ifndef SIDES_SESSION_H
+#define SIDES_SESSION_H
+
+#include "libpq-fe.h"
+
+#include "cli/options.h"
+#include "common/experiment.h"
+
+/* A preamble ends with this.  The plain one leaves the user's settings as they are. */
+#define IDENTIFY_SERVER "SELECT extract(epoch FROM pg_catalog.pg_postmaster_start_time())"
+#define PLAIN_PREAMBLE "BEGIN; " IDENTIFY_SERVER
+
+typedef struct Session
+{
+	PGconn *connection;
+	const char *preamble; /* begins each transaction */
+	const char *started_at; /* the server's start, by which we know it again */
+	const char *schema; /* the extension's; NULL if the database lacks it */
+	int64 clock_offset_ns; /* the server's monotonic clock, less ours */
+	const Experiment *experiment; /* whose progress is shown while we wait */
+} Session;
+
+/* Values always travel as parameters, never in the query's text. */
+#define PARAMETERS(...) \
+	(int) lengthof(((const char *[]){__VA_ARGS__})), ((const char *[]){__VA_ARGS__})
+#define NO_PARAMETERS 0, NULL
+
+extern Session *open_session(const char *dbname, PasswordPrompt prompt);
+
+/* These return NULL or false after an error, which they report, or after Ctrl-C. */
+extern PGresult *query(Session *session, const char *sql, int count, const char *const *parameters);
+extern bool send_query(Session *session, const char *sql, int count, const char *const *parameters);
+extern PGresult *finish_query(Session *session, bool quietly);
+
+/* For before anything is measured, when there is nothing to save. */
+extern PGresult *require_rows(Session *session, const char *sql, int count,
+							  const char *const *parameters);
+
+/* Returns the first value of a query that may well fail, or NULL. */
+extern const char *try_value(Session *session, const char *sql);
+
+extern bool pause_for(int64 nanoseconds, const Experiment *experiment);
+
+#endif /* SIDES_SESSION_H */

@@ -1,0 +1,32 @@
+/*
+ * errors.c
+ *	  Error messages.  PostgreSQL's logging has no hints before 15, and its
+ *	  pg_fatal() exits with 1, which to git bisect is a verdict.
+ */
+#include "postgres_fe.h"
+
+#include <unistd.h>
+
+#include "support/errors.h"
+
+void
+tell(const char *level, const char *format, ...)
+{
+	int saved_errno = errno;
+	va_list arguments;
+
+	/* A progress bar may be on this line. */
+	fprintf(stderr, "%sspinbench: %s%s", isatty(STDERR_FILENO) ? "\r\033[K" : "",
+			level ? level : "", level ? ": " : "");
+	errno = saved_errno;
+	va_start(arguments, format);
+	vfprintf(stderr, format, arguments);
+	va_end(arguments);
+	fputc('\n', stderr);
+}
+
+void
+exit_with_error(void)
+{
+	exit(EXIT_ERROR);
+}

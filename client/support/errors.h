@@ -1,0 +1,23 @@
+/*
+ * errors.h
+ *	  Error messages and exit statuses.
+ */
+#ifndef SUPPORT_ERRORS_H
+#define SUPPORT_ERRORS_H
+
+/* Chosen for git bisect: bad, skip, and two that stop it. */
+#define EXIT_SLOWER 1
+#define EXIT_UNDECIDED 125
+#define EXIT_INTERRUPTED 130
+#define EXIT_ERROR 255
+
+/* "level" is such as "error" or "hint", or NULL for plain news. */
+extern void tell(const char *level, const char *format, ...) pg_attribute_printf(2, 3);
+extern void exit_with_error(void) __attribute__((noreturn));
+
+#define fail(...) (tell("error", __VA_ARGS__), exit_with_error())
+#define fail_usage(...) \
+	(tell("error", __VA_ARGS__), tell("hint", "Try \"spinbench --help\" for more information."), \
+	 exit_with_error())
+
+#endif /* SUPPORT_ERRORS_H */

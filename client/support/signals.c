@@ -1,0 +1,55 @@
+/*
+ * signals.c
+ *	  Keeping signals and closed descriptors from costing the user a result.
+ */
+#include "postgres_fe.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "support/errors.h"
+#include "support/signals.h"
+
+volatile sig_atomic_t interrupted = false;
+
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+
+/* A closed pipe and a file size limit raise these, which end a process unless ignored. */
+static const int write_failures[] = {SIGPIPE, SIGXFSZ};
+
+/* Makes a write that cannot be done an ordinary error.  To be called first of all. */
+void
+guard_output(void)
+{
+	for (size_t i = 0; i < lengthof(write_failures); i++)
+		signal(write_failures[i], SIG_IGN);
+
+	/* Else the next socket would get that number, and our text with it. */
+	for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++)
+		if (fcntl(standard, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != standard)
+			exit_with_error();
+}
+
+static void
+note_interrupt(SIGNAL_ARGS)
+{
+	interrupted = true;
+}
+
+/* From here on, a signal lets us end the server's work and save our rows. */
+void
+catch_interrupts(void)
+{
+	for (size_t i = 0; i < lengthof(interrupts); i++)
+		pqsignal(interrupts[i], note_interrupt);
+}
+
+/* For a child process. */
+void
+restore_signals(void)
+{
+	for (size_t i = 0; i < lengthof(interrupts); i++)
+		signal(interrupts[i], SIG_DFL);
+	for (size_t i = 0; i < lengthof(write_failures); i++)
+		signal(write_failures[i], SIG_DFL);
+}

@@ -1,0 +1,74 @@
+/*
+ * figures.c
+ *	  What is reported about one side of a row.
+ */
+#include "common/base.h"
+
+#include "common/distribution.h"
+#include "common/figures.h"
+
+const Figure figure_list[] = {
+#define FIGURE(name, unit, places, heading) \
+	{#name, offsetof(Figures, name), UNIT_##unit, places, heading},
+#include "common/figure_list.h"
+#undef FIGURE
+	{NULL}};
+
+Figures
+no_figures(void)
+{
+	return (Figures)
+	{
+#define FIGURE(name, ...) NAN,
+#include "common/figure_list.h"
+#undef FIGURE
+	};
+}
+
+void
+set_wait_figures(Figures *figures, const WaitCounts *waits)
+{
+	figures->wait_p50_ns = wait_quantile_ns(waits, 0.5);
+	figures->wait_p99_ns = wait_quantile_ns(waits, 0.99);
+	figures->wait_p999_ns = wait_quantile_ns(waits, 0.999);
+	figures->wait_max_ns = wait_quantile_ns(waits, 1);
+}
+
+/* The figures that any side has, and those of a lock if it is one. */
+Figures
+side_figures(const Row *row, int side)
+{
+	const Measurement *sum = &row->sums[side];
+	const Tally *tally = &sum->tally;
+	double operations = (double) tally->operations;
+	double *samples = row_samples(row, side);
+	int sample_count = row_sample_count(row);
+	Summary summary = summarize(samples, sample_count, SWEEP_CONFIDENCE);
+	Figures figures = no_figures();
+
+	figures.ops_per_sec = sample_count == 1 ? samples[0] : summary.mean;
+	figures.low = summary.low;
+	figures.high = summary.high;
+	figures.best = summary.best;
+	figures.stddev = summary.stddev;
+	figures.ns_per_op = NANOS_PER_SEC / figures.ops_per_sec;
+	figures.elapsed_ms = (double) tally->elapsed_ns / NANOS_PER_MS;
+	pfree(samples);
+	if (sum->cpus == 0)
+		return figures;
+
+	figures.acquisitions = operations;
+	figures.fairness = sum->fairness;
+	figures.cpu_ns_per_op = (double) tally->cpu_ns / operations;
+	figures.context_switches = (double) tally->context_switches;
+	figures.page_faults = (double) tally->page_faults;
+	figures.page_size = sum->page_size > 0 ? (double) sum->page_size : NAN;
+	set_wait_figures(&figures, sum->waits);
+	if (sum->counts_waits)
+	{
+		figures.contended_pct = 100 * (double) tally->contended / operations;
+		figures.sleeps = (double) tally->sleeps;
+		figures.sleeps_per_sec = operations_per_second(tally->sleeps, tally->elapsed_ns);
+	}
+	return figures;
+}

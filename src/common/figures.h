@@ -1,0 +1,66 @@
+/*
+ * figures.h
+ *	  What is reported about one side of a row, in SQL and by the client alike.
+ */
+#ifndef COMMON_FIGURES_H
+#define COMMON_FIGURES_H
+
+#include "common/row.h"
+
+/* A sweep's rows each have an interval at this level. */
+#define SWEEP_CONFIDENCE 0.95
+
+/* What was not measured is NaN. */
+typedef struct Figures
+{
+#define FIGURE(name, ...) double name;
+#include "common/figure_list.h"
+#undef FIGURE
+} Figures;
+
+typedef enum FigureUnit
+{
+	UNIT_COUNT,
+	UNIT_NANOSECONDS,
+	UNIT_WORST_WAIT, /* nanoseconds, and a lower bound if the row warns of waits_cut */
+	UNIT_PERCENT,
+	UNIT_INDEX
+} FigureUnit;
+
+/* Where a figure appears.  First, the tables of a text report about one lock. */
+#define IN_RUN 0x001
+#define IN_SWEEP 0x002
+#define IN_WAITS 0x004
+
+/* Those that show it for both sides of a comparison. */
+#define IN_COSTS 0x008
+#define IN_TAILS 0x010
+#define IN_PGBENCH 0x020
+
+/* In files: for one lock, and for each side of a comparison. */
+#define OF_ONE 0x040
+#define OF_EACH 0x080
+
+/* The same, where release 1.0's CSV had the column, which keeps its place. */
+#define FIRST_OF_ONE (OF_ONE | 0x100)
+#define FIRST_OF_EACH (OF_EACH | 0x200)
+
+typedef struct Figure
+{
+	const char *name;
+	size_t offset;
+	FigureUnit unit;
+	int places;
+	const char *heading;
+} Figure;
+
+/* Ends with a NULL name. */
+extern const Figure figure_list[];
+
+#define figure_value(figures, figure) (*(double *) ((char *) (figures) + (figure)->offset))
+
+extern Figures no_figures(void);
+extern Figures side_figures(const Row *row, int side);
+extern void set_wait_figures(Figures *figures, const WaitCounts *waits);
+
+#endif /* COMMON_FIGURES_H */

@@ -1,0 +1,132 @@
+/*
+ * measurement.c
+ *	  Adding measurements up, and the warnings that only their sum can tell.
+ */
+#include "common/base.h"
+
+#include "common/measurement.h"
+
+#define LEAST_CONTENDED_SHARE 0.01
+#define LEAST_FAIRNESS 0.9
+#define MOST_STOLEN_SHARE 0.02
+#define MOST_OVERLAP_SHARE 0.02
+#define MOST_FAILED_SHARE 0.001
+
+/* One operation more or less in a slice must not matter. */
+#define LEAST_OPERATIONS_PER_SLICE 100
+
+/* The kernel reports CPU time in ticks of this length. */
+#define TICK_NS (10.0 * NANOS_PER_MS)
+
+/* "sign" is 1, or -1 to subtract. */
+void
+add_tally(Tally *sum, const Tally *more, int sign)
+{
+#define TALLY_FIELD(name) sum->name += sign * more->name;
+#include "common/tally_fields.h"
+#undef TALLY_FIELD
+}
+
+void
+add_needs(Needs *most, const Needs *more)
+{
+	most->wanted_slice_ns = Max(most->wanted_slice_ns, more->wanted_slice_ns);
+	most->least_slice_ns = Max(most->least_slice_ns, more->least_slice_ns);
+	most->wanted_round_ns = Max(most->wanted_round_ns, more->wanted_round_ns);
+	most->least_sample_ns = Max(most->least_sample_ns, more->least_sample_ns);
+}
+
+/* Adds one round. */
+void
+add_measurement(Measurement *sum, const Measurement *more)
+{
+	add_tally(&sum->tally, &more->tally, 1);
+	add_needs(&sum->needs, &more->needs);
+
+	/* Grand totals would not do: a different worker may starve in each round. */
+	sum->fairness += (more->fairness - sum->fairness) / ++sum->rounds;
+	sum->warnings |= more->warnings;
+	sum->cpus = more->cpus;
+	sum->page_size = Max(sum->page_size, more->page_size);
+	sum->counts_waits = more->counts_waits;
+	sum->should_wait = more->should_wait;
+	if (more->waits == NULL)
+		return;
+	if (sum->waits == NULL)
+		sum->waits = palloc0(sizeof(WaitCounts));
+	add_wait_counts(sum->waits, more->waits);
+}
+
+double
+operations_per_second(int64 operations, int64 elapsed_ns)
+{
+	return (double) operations * NANOS_PER_SEC / (double) elapsed_ns;
+}
+
+static bool
+exceeds_share(int64 part, double share, int64 whole)
+{
+	return (double) part > share * (double) whole;
+}
+
+static bool
+hardly_met(const Tally *tally)
+{
+	/* Waiters that sleep make few attempts, yet they did meet. */
+	return !exceeds_share(tally->contended, LEAST_CONTENDED_SHARE, tally->operations) &&
+		!exceeds_share(tally->sleeps * NANOS_PER_MS, LEAST_CONTENDED_SHARE, tally->elapsed_ns);
+}
+
+/* Whether a sum of the kernel's counts is more than their rounding can explain. */
+static bool
+is_beyond_rounding(int64 nanoseconds, const Tally *tally)
+{
+	return (double) nanoseconds > TICK_NS * (0.5 + sqrt((double) tally->meter_readings));
+}
+
+/*
+ * Our processes also wait for a CPU when there are too many of them, and others
+ * also run while ours sleep.  Only both together show a loss to a neighbour.
+ *
+ * One disturbed CPU can hold up all the others through the lock, so the
+ * tolerance, in CPUs, grows far more slowly than the machine.
+ */
+static bool
+lost_cpu_to_others(const Tally *tally, int64 cpus)
+{
+	double tolerance = Max(0.1, 0.03 * sqrt((double) cpus));
+
+	return exceeds_share(tally->ready_ns, tolerance, tally->elapsed_ns) &&
+		exceeds_share(tally->foreign_ns, tolerance, tally->metered_ns) &&
+		is_beyond_rounding(tally->foreign_ns, tally);
+}
+
+/* No wait outlasts its slice, and long before that the back-off starts afresh. */
+static bool
+waits_were_cut(const WaitCounts *waits, const Tally *tally)
+{
+	return waits != NULL && waits->longest_ns > 0 &&
+		(waits->longest_cut_ns == waits->longest_ns ||
+		 (tally->slices > 1 && waits->longest_ns > tally->elapsed_ns / tally->slices / 2));
+}
+
+Warnings
+measurement_warnings(const Measurement *measurement)
+{
+	const Tally *tally = &measurement->tally;
+	const bool applies[WARNING_COUNT] = {
+		[WARN_uncontended] = measurement->should_wait && hardly_met(tally),
+		[WARN_unfair] = (measurement->fairness < LEAST_FAIRNESS),
+		[WARN_steal] = (double) tally->stolen_ns > 1.5 * TICK_NS &&
+			exceeds_share(tally->stolen_ns, MOST_STOLEN_SHARE,
+						  tally->metered_ns * measurement->cpus),
+		[WARN_short_run] = tally->operations < LEAST_OPERATIONS_PER_SLICE * tally->slices,
+		[WARN_busy_machine] = lost_cpu_to_others(tally, measurement->cpus),
+		[WARN_waits_cut] = waits_were_cut(measurement->waits, tally),
+		[WARN_overlap] = exceeds_share(tally->overlap_ns, MOST_OVERLAP_SHARE, tally->elapsed_ns),
+		[WARN_failed_transactions] =
+			exceeds_share(tally->failures, MOST_FAILED_SHARE, tally->operations),
+	};
+
+	return measurement->warnings | warnings_that_apply(applies);
+}

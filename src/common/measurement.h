@@ -1,0 +1,55 @@
+/*
+ * measurement.h
+ *	  What one side did in a round, or in several rounds together.
+ *
+ * A side is one of the things being compared: a lock in this server, a lock in
+ * another server, or a pgbench.  All three report in this form.
+ */
+#ifndef COMMON_MEASUREMENT_H
+#define COMMON_MEASUREMENT_H
+
+#include "common/units.h"
+#include "common/wait_counts.h"
+#include "common/warnings.h"
+
+typedef struct Tally
+{
+#define TALLY_FIELD(name) int64 name;
+#include "common/tally_fields.h"
+#undef TALLY_FIELD
+} Tally;
+
+/* How much time it takes to see a side as a long run would. */
+typedef struct Needs
+{
+	int64 wanted_slice_ns; /* much shorter slices get a warning */
+	int64 least_slice_ns; /* shorter ones get no verdict */
+	int64 wanted_round_ns; /* of a side, beside which its warm-up is cheap */
+	int64 least_sample_ns; /* shorter rounds are pooled */
+} Needs;
+
+typedef struct Measurement
+{
+	Tally tally;
+	int rounds;
+	double fairness; /* Jain's index, as the mean over rounds */
+	Needs needs;
+	Warnings warnings; /* those that a single round can tell */
+	int64 cpus; /* how many a lock's workers can keep busy; 0 for pgbench */
+	int64 page_size; /* of the lock's page; 0 if unknown */
+	bool counts_waits; /* "contended" and "sleeps" mean something */
+	bool should_wait; /* workers that meet on the lock have to wait for it */
+	WaitCounts *waits; /* for the lock, or pgbench's latencies; NULL if not timed */
+} Measurement;
+
+extern void add_tally(Tally *sum, const Tally *more, int sign);
+extern void add_needs(Needs *most, const Needs *more);
+extern void add_measurement(Measurement *sum, const Measurement *more);
+extern double operations_per_second(int64 operations, int64 elapsed_ns);
+extern Warnings measurement_warnings(const Measurement *measurement);
+
+/* The form in which a server hands a measurement to the client. */
+extern char *measurement_to_text(const Measurement *measurement);
+extern bool measurement_from_text(const char *text, Measurement *measurement);
+
+#endif /* COMMON_MEASUREMENT_H */

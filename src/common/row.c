@@ -1,0 +1,144 @@
+/*
+ * row.c
+ *	  From a row's rounds to its samples and its verdict.
+ *
+ * Slices of one round share processes and memory and are not independent, so a
+ * round yields one rate for each side.  Usually that is one sample.  But an
+ * interval covers only what varies between samples, so rounds are pooled where
+ * they are too much alike:
+ *
+ * - Rounds on one instance of a server share its code layout and its memory.
+ * - Rounds that are short beside the time between stalls may all miss them.
+ * - Slices that end before a queue is full all miss the same thing.  Then there
+ *	 is a single sample, which gives a figure but no interval and no verdict.
+ */
+#include "common/base.h"
+
+#include "common/row.h"
+
+void
+add_round(Row *row, const Measurement *by_side)
+{
+	RoundCount *counts;
+	double logs[MAX_SIDES];
+
+	/* The array doubles whenever the number of rounds is a power of two. */
+	if (row->rounds == 0)
+		row->counts = palloc(row->side_count * sizeof(RoundCount));
+	else if ((row->rounds & (row->rounds - 1)) == 0)
+		row->counts = repalloc(row->counts, sizeof(RoundCount) * 2 * row->rounds * row->side_count);
+	counts = &row->counts[row->rounds++ * row->side_count];
+
+	for (int side = 0; side < row->side_count; side++)
+	{
+		const Tally *tally = &by_side[side].tally;
+
+		Assert(tally->operations > 0 && tally->elapsed_ns > 0);
+		counts[side] = (RoundCount){tally->operations, tally->elapsed_ns};
+		add_measurement(&row->sums[side], &by_side[side]);
+		logs[side] = log(operations_per_second(tally->operations, tally->elapsed_ns));
+		add_sample(&row->noise[side], row->paired ? logs[side] - logs[0] : logs[side]);
+	}
+}
+
+static int64
+round_side_ns(const Row *row)
+{
+	return row->schedule.turns * row->schedule.slice_ns;
+}
+
+int
+row_sample_count(const Row *row)
+{
+	int64 rounds_in_each = 1 + Max(row->needs.least_sample_ns - 1, 0) / round_side_ns(row);
+	int64 samples = row->rounds / rounds_in_each;
+
+	if (row->schedule.slice_ns < row->needs.least_slice_ns)
+		return 1;
+	return (int) clamp(samples, 1, row->instances > 1 ? row->instances : MAX_ROUNDS);
+}
+
+static double *
+pooled_rates(const Row *row, int side, int samples)
+{
+	RoundCount *pools = palloc0(samples * sizeof(RoundCount));
+	double *rates = palloc(samples * sizeof(double));
+
+	for (int round = 0; round < row->rounds; round++)
+	{
+		const RoundCount *count = &row->counts[round * row->side_count + side];
+		int pool =
+			row->instances > 1 ? round % row->instances % samples : round * samples / row->rounds;
+
+		pools[pool].operations += count->operations;
+		pools[pool].elapsed_ns += count->elapsed_ns;
+	}
+	for (int i = 0; i < samples; i++)
+		rates[i] = operations_per_second(pools[i].operations, pools[i].elapsed_ns);
+	pfree(pools);
+	return rates;
+}
+
+/* Returns row_sample_count() rates.  The row must have had a round. */
+double *
+row_samples(const Row *row, int side)
+{
+	Assert(row->rounds > 0);
+	return pooled_rates(row, side, row_sample_count(row));
+}
+
+double *
+row_round_rates(const Row *row, int side)
+{
+	Row unpooled = *row;
+
+	unpooled.instances = 1;
+	return pooled_rates(&unpooled, side, row->rounds);
+}
+
+/* Of one round's logarithm, for the noisiest side; NaN before the second round. */
+double
+row_variance(const Row *row)
+{
+	double most = NAN;
+
+	for (int side = 0; side < row->side_count; side++)
+		most = fmax(most, standard_deviation(&row->noise[side]));
+	return most * most;
+}
+
+Warnings
+row_side_warnings(const Row *row, int side)
+{
+	bool too_short = row->schedule.slice_ns < row->needs.least_slice_ns ||
+		row->schedule.slice_ns < row->needs.wanted_slice_ns / 2 ||
+		row->rounds * round_side_ns(row) < 2 * row->needs.least_sample_ns;
+
+	return measurement_warnings(&row->sums[side]) | (too_short ? WARNING_BIT(WARN_short_run) : 0);
+}
+
+/* "confidence" is for this row alone. */
+Judgement
+judge_row(const Row *row, double margin_pct, double confidence)
+{
+	Judgement judgement = {
+		.sample_count = row_sample_count(row),
+		.samples = {row_samples(row, 0), row_samples(row, 1)},
+		.warnings = warnings_of_pair(row_side_warnings(row, 0), row_side_warnings(row, 1)),
+	};
+	double side_ns = (double) (row->rounds * round_side_ns(row));
+
+	Assert(row->paired);
+	judgement.verdict = judge(judgement.samples[0], judgement.samples[1], judgement.sample_count,
+							  margin_pct, confidence);
+
+	/* A single sample says nothing of the noise, only that the time was too short. */
+	if (judgement.sample_count == 1)
+		side_ns = fmax(2 * side_ns, ENOUGH_ROUNDS * (double) roomy_round_ns(&row->needs, 0));
+	else
+		side_ns *= judgement.verdict.data_needed;
+
+	/* Where instances are the samples, more time alone may never decide. */
+	judgement.seconds_needed = row->instances > 1 ? NAN : ceil(2 * side_ns / NANOS_PER_SEC);
+	return judgement;
+}

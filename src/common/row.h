@@ -1,0 +1,68 @@
+/*
+ * row.h
+ *	  One row of an experiment: some sides at one number of workers or clients.
+ */
+#ifndef COMMON_ROW_H
+#define COMMON_ROW_H
+
+#include "common/schedule.h"
+#include "common/verdict.h"
+
+/* What a side did in one round. */
+typedef struct RoundCount
+{
+	int64 operations;
+	int64 elapsed_ns;
+} RoundCount;
+
+typedef struct Row
+{
+	/* The caller sets these. */
+	int workers;
+	int side_count;
+	bool paired; /* there are two sides, and their ratio is the question */
+	int instances; /* pairs of servers that take the rounds in turn; else 0 or 1 */
+	int64 start_up_ns; /* a guess at a round's fixed cost; 0 for that of workers */
+	int64 least_round_ns; /* of a side, if more than SHORTEST_SLICE_NS */
+	int64 least_trial_ns; /* if more than USUAL_SLICE_NS */
+	int trial_share; /* if not 0, the trial gets this part of the time and keeps its waits */
+	void *subject; /* for the caller's own use */
+
+	/* The planner's own. */
+	Needs needs;
+	Schedule schedule; /* its "rounds" is the least that the row should get */
+	double round_cost_ns; /* by the clock on the wall */
+	double rounds_due; /* by the end of the experiment, as things stand */
+	double rounds_for_precision;
+	Moments *noise; /* of each side's logarithms, or of their difference */
+	uint64 random;
+	int64 stall_offset;
+
+	/* The results so far.  Arrays are by side. */
+	Measurement *trial; /* from one unbroken slice each; NULL before that */
+	Measurement *sums;
+	int rounds;
+	RoundCount *counts; /* by round, then by side */
+	int64 first_began_at;
+	int64 last_ended_at;
+} Row;
+
+/* A comparison's verdict, and what it was drawn from. */
+typedef struct Judgement
+{
+	Verdict verdict;
+	int sample_count;
+	double *samples[2];
+	double seconds_needed; /* measuring time that would decide it, or NaN */
+	Warnings warnings;
+} Judgement;
+
+extern void add_round(Row *row, const Measurement *by_side);
+extern int row_sample_count(const Row *row);
+extern double *row_samples(const Row *row, int side);
+extern double *row_round_rates(const Row *row, int side);
+extern double row_variance(const Row *row);
+extern Warnings row_side_warnings(const Row *row, int side);
+extern Judgement judge_row(const Row *row, double margin_pct, double confidence);
+
+#endif /* COMMON_ROW_H */

@@ -1,0 +1,27 @@
+/*
+ * tally_fields.h
+ *	  What a side counts.  Each is summed over slices and over rounds.
+ */
+
+/* Inside the measured windows. */
+TALLY_FIELD(elapsed_ns)
+TALLY_FIELD(slices)
+TALLY_FIELD(operations) /* acquisitions, or pgbench's transactions */
+TALLY_FIELD(contended)
+TALLY_FIELD(sleeps)
+TALLY_FIELD(cpu_ns)
+TALLY_FIELD(context_switches)
+TALLY_FIELD(page_faults)
+TALLY_FIELD(ready_ns) /* time for which our processes were ready, but had no CPU */
+TALLY_FIELD(failures) /* transactions that failed */
+
+/* Round the slices, by the kernel's count for the CPUs in use. */
+TALLY_FIELD(metered_ns) /* the length of time that the next two cover */
+TALLY_FIELD(foreign_ns) /* CPU time of processes that are not ours */
+TALLY_FIELD(stolen_ns) /* CPU time that the hypervisor kept back */
+TALLY_FIELD(meter_readings) /* of one CPU each; every one adds a rounding error */
+
+/* Only with a timetable. */
+TALLY_FIELD(early_ns) /* time to spare before the first slice; negative if it was late */
+TALLY_FIELD(handover_ns) /* time taken by slices beyond settling and measuring */
+TALLY_FIELD(overlap_ns) /* time by which they ran into the next side's turn */

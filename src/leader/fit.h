@@ -1,0 +1,19 @@
+/*
+ * fit.h
+ *	  Fitting a workload to this machine: its CPUs, its memory and its speed.
+ */
+#ifndef LEADER_FIT_H
+#define LEADER_FIT_H
+
+#include "platform/cpulist.h"
+#include "segment/segment.h"
+
+extern bool pin_is_valid(const char *pin);
+extern void workload_cpus(const Workload *workload, CpuList *cpus);
+extern int cpus_for_workers(const CpuList *pinned, int workers);
+extern void check_workload_fits(const Workload *workload, int workers);
+extern void calibrate_workload(Workload *workload, double loops_per_us);
+extern void calibrate_sides(Side *sides, int side_count);
+extern double machine_loops_per_us(void);
+
+#endif /* LEADER_FIT_H */

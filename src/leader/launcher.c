@@ -1,0 +1,272 @@
+/*
+ * launcher.c
+ *	  Starting a round's workers, and seeing every one of them gone.
+ *
+ * The leader cleans up in every case: after its own error or termination,
+ * after a worker's, and when the postmaster dies.  It does not return or exit
+ * while a worker that can be ended is left, so their slots are free for the
+ * next call.
+ */
+#include "postgres.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+
+#include "miscadmin.h"
+#include "storage/pmsignal.h"
+#include "storage/proc.h"
+
+#include "compat.h"
+#include "leader/launcher.h"
+#include "sql/settings.h"
+#include "leader/watchdog.h"
+#include "locks/server_spins.h"
+
+/* The postmaster frees a slot a little after its worker has stopped. */
+#define SLOT_PATIENCE_NS (250 * NANOS_PER_MS)
+
+/* How long an exit waits without any worker leaving; only a stopped one stays. */
+#define EXIT_PATIENCE_NS(workers) (NANOS_PER_SEC + 5 * NANOS_PER_MS * (workers))
+
+/*
+ * A signal ends a waiter's sleep early.  But s_lock() PANICs after 1,000 sleeps,
+ * however short, so we send few.
+ */
+#define MOST_ABORT_SIGNALS 100
+#define TURNS_PER_ABORT_SIGNAL 32
+
+/*
+ * The file that we ourselves were loaded from, if its name fits: workers do
+ * not see a session's dynamic_library_path.
+ */
+static const char *
+library_name(void)
+{
+	Dl_info library;
+
+	if (dladdr(&starvation_limit_ms, &library) != 0 && is_absolute_path(library.dli_fname) &&
+		strlen(library.dli_fname) < sizeof(((BackgroundWorker *) NULL)->bgw_library_name))
+		return library.dli_fname;
+	return MODULE_NAME;
+}
+
+void
+crew_nap(int64 nanoseconds)
+{
+	static uint32 workers_event = 0;
+
+	if (workers_event == 0)
+		workers_event = named_wait_event("SpinlockContentionWorkers");
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+					 (long) Max(nanoseconds / NANOS_PER_MS, 1), workers_event);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+}
+
+/* Launches as many as there are slots for, up to the number wanted. */
+void
+crew_launch(Crew *crew)
+{
+	BackgroundWorker worker = {0};
+	int64 give_up_at = 0;
+
+	strlcpy(worker.bgw_type, MODULE_NAME, sizeof(worker.bgw_type));
+	strlcpy(worker.bgw_library_name, library_name(), sizeof(worker.bgw_library_name));
+	strlcpy(worker.bgw_function_name, "test_spinlock_contention_worker",
+			sizeof(worker.bgw_function_name));
+	worker.bgw_flags = BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION;
+	worker.bgw_start_time = BgWorkerStart_ConsistentState;
+	worker.bgw_restart_time = BGW_NEVER_RESTART;
+	worker.bgw_main_arg = UInt32GetDatum(dsm_segment_handle(crew->mapping));
+	worker.bgw_notify_pid = MyProcPid;
+
+	while (crew->launched < crew->segment->workers)
+	{
+		CHECK_FOR_INTERRUPTS();
+		snprintf(worker.bgw_name, sizeof(worker.bgw_name), MODULE_NAME " worker %d for PID %d",
+				 crew->launched + 1, MyProcPid);
+		memcpy(worker.bgw_extra, &crew->launched, sizeof(crew->launched));
+		if (RegisterDynamicBackgroundWorker(&worker, &crew->handles[crew->launched]))
+		{
+			crew->launched++;
+			continue;
+		}
+		if (give_up_at == 0)
+			give_up_at = clock_ns() + SLOT_PATIENCE_NS;
+		if (clock_ns() > give_up_at)
+			return;
+		crew_nap(2 * NANOS_PER_MS);
+	}
+}
+
+void
+report_too_few_slots(int wanted, int got)
+{
+	ereport(ERROR, errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
+			errmsg("could start only %d of %d background workers", got, wanted),
+			errhint("Run ALTER SYSTEM SET max_worker_processes = %d and restart the server.",
+					max_worker_processes + wanted - got));
+}
+
+static bool
+has_stopped(Crew *crew, int worker)
+{
+	pid_t pid;
+
+	return GetBackgroundWorkerPid(crew->handles[worker], &pid) == BGWH_STOPPED;
+}
+
+/*
+ * None of our code ran in this worker, so it could leave no error.  Most
+ * likely it could not load us; we get its error by trying the same.
+ */
+static void
+report_failed_start(int worker)
+{
+	const char *library = library_name();
+
+	if (is_absolute_path(library))
+	{
+		/* Another spelling, or dlopen() would answer from memory. */
+		void *handle = dlopen(psprintf("/.%s", library), RTLD_NOW | RTLD_LOCAL);
+
+		if (handle == NULL)
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+					errmsg("worker %d could not load library \"%s\": %s", worker + 1, library,
+						   dlerror()));
+		dlclose(handle);
+	}
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("worker %d exited before it joined the run", worker + 1),
+			errhint("The server log has its error."));
+}
+
+/* Raises a worker's error as our own, and shows the workers that we are alive. */
+void
+crew_check(Crew *crew)
+{
+	WorkerFailure *failure = &crew->segment->failure;
+	int64 now = clock_ns();
+	int64 absence = now - (int64) pg_atomic_exchange_u64(&crew->segment->leader_seen_at, now);
+
+	if (absence > crew->segment->patience_ns)
+		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
+				errmsg("the calling backend stopped responding for %.1f s",
+					   (double) absence / NANOS_PER_SEC));
+	if (pg_atomic_read_u32(&failure->state) == FAILURE_WRITTEN)
+	{
+		pg_read_barrier();
+		ereport(ERROR, errcode(failure->sqlstate),
+				errmsg("worker %d failed: %s", failure->worker + 1, failure->message));
+	}
+	if (window_phase(&crew->segment->window) == PHASE_ABORTED &&
+		pg_atomic_read_u32(&failure->state) == NO_FAILURE)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("a worker exited before the run was over"));
+}
+
+void
+crew_await_ready(Crew *crew)
+{
+	uint32 ready;
+	uint32 ready_before = 0;
+	int64 changed_at = clock_ns();
+
+	while ((ready = pg_atomic_read_u32(&crew->segment->ready)) < (uint32) crew->launched)
+	{
+		if (ready != ready_before)
+			changed_at = clock_ns();
+		ready_before = ready;
+		if (clock_ns() - changed_at > crew->segment->patience_ns)
+			ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("the run is stuck"),
+					errdetail("Only %u of %d workers got ready.", ready, crew->launched));
+
+		crew_nap(100 * NANOS_PER_MS);
+		crew_check(crew);
+		for (int worker = 0; worker < crew->launched; worker++)
+		{
+			WorkerSlot *slot = segment_slot(crew->segment, worker);
+
+			/* It may attach and leave between the first two looks. */
+			if (!slot->attached && has_stopped(crew, worker) && !slot->attached)
+				report_failed_start(worker);
+		}
+	}
+}
+
+/*
+ * Workers forget their spins_per_delay as they exit, but exiting together they
+ * contend on the server's own spinlocks and learn a new one.  So both ways of
+ * ending them put the cluster's value back afterwards.
+ */
+void
+crew_dismiss(Crew *crew)
+{
+	int spins_per_delay = cluster_spins_per_delay();
+
+	window_close(&crew->segment->window, PHASE_FINISHED);
+	segment_wake_workers(crew->segment);
+	for (int worker = 0; worker < crew->launched; worker++)
+	{
+		for (int64 began_at = clock_ns(); !has_stopped(crew, worker); crew_nap(100 * NANOS_PER_MS))
+			if (clock_ns() - began_at > crew->segment->patience_ns)
+				report_stopped_worker(worker, clock_ns() - began_at);
+	}
+	set_cluster_spins(spins_per_delay);
+}
+
+/* Signals cut a waiter's sleep short; "signal_them" says whether to send one. */
+static int
+count_remaining(Crew *crew, bool signal_them)
+{
+	bool postmaster_is_alive = PostmasterIsAlive();
+	int remaining = 0;
+
+	for (int worker = 0; worker < crew->launched; worker++)
+	{
+		pid_t pid = segment_slot(crew->segment, worker)->pid;
+
+		if (pid != 0 && signal_them)
+			kill(pid, SIGUSR1);
+		remaining += postmaster_is_alive ? !has_stopped(crew, worker) : pid != 0;
+	}
+	return remaining;
+}
+
+/* Runs on the way out of an error, so must neither fail nor serve interrupts. */
+void
+crew_abort(Crew *crew)
+{
+	int spins_per_delay = cluster_spins_per_delay();
+	int side = crew->segment->current_side;
+	int fewest = PG_INT32_MAX;
+	int64 give_up_at = 0;
+
+	HOLD_INTERRUPTS();
+	window_close(&crew->segment->window, PHASE_ABORTED);
+
+	/* Those that have attached see the phase, and leave without a log line. */
+	for (int worker = 0; worker < crew->launched; worker++)
+		if (!segment_slot(crew->segment, worker)->attached)
+			TerminateBackgroundWorker(crew->handles[worker]);
+
+	for (int turn = 0;; turn++)
+	{
+		bool signal_them = turn % TURNS_PER_ABORT_SIGNAL == 0 &&
+			turn / TURNS_PER_ABORT_SIGNAL < MOST_ABORT_SIGNALS;
+		int remaining;
+
+		segment_force_locks_free(crew->segment, side, crew->sides[side].lock.kind);
+		remaining = count_remaining(crew, signal_them);
+		if (remaining < fewest)
+		{
+			fewest = remaining;
+			give_up_at = clock_ns() + EXIT_PATIENCE_NS(crew->launched);
+		}
+		if (remaining == 0 || clock_ns() > give_up_at)
+			break;
+		pg_usleep(1000);
+	}
+	set_cluster_spins(spins_per_delay);
+	RESUME_INTERRUPTS();
+}

@@ -1,0 +1,62 @@
+/*
+ * worker_counts.c
+ *	  The worker counts of one call, held against the server's worker slots.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "leader/worker_counts.h"
+#include "common/default_counts.h"
+#include "leader/fit.h"
+#include "leader/launcher.h"
+#include "leader/round.h"
+#include "platform/topology.h"
+
+void
+choose_worker_counts(WorkerCounts *counts)
+{
+	int cpus = usable_cpu_count();
+	int wanted = Min(2 * cpus, MAX_WORKERS);
+	int slots = count_worker_slots(wanted);
+
+	if (slots == 0)
+		report_too_few_slots(wanted, slots);
+	counts->count = default_worker_counts(cpus, slots, counts->workers);
+	counts->warnings = slots < wanted ? WARNING_BIT(WARN_few_slots) : 0;
+	if (slots < wanted)
+		ereport(NOTICE,
+				errmsg("max_worker_processes leaves room for only %d of %d workers", slots, wanted),
+				errhint("Set max_worker_processes to %d and restart the server.",
+						max_worker_processes + wanted - slots));
+}
+
+static int
+largest_count(const WorkerCounts *counts)
+{
+	int largest = 0;
+
+	for (int i = 0; i < counts->count; i++)
+		largest = Max(largest, counts->workers[i]);
+	return largest;
+}
+
+void
+require_worker_slots(const WorkerCounts *counts)
+{
+	int wanted = largest_count(counts);
+	int slots = count_worker_slots(wanted);
+
+	if (slots < wanted)
+		report_too_few_slots(wanted, slots);
+}
+
+/* Fails now rather than at the last row, when the others would be lost. */
+void
+check_worker_counts(const WorkerCounts *counts, const Side *sides, int side_count)
+{
+	for (int i = 0; i < side_count; i++)
+		check_workload_fits(&sides[i].workload, largest_count(counts));
+	if (counts->count > 1)
+		require_worker_slots(counts);
+}

@@ -1,0 +1,70 @@
+/*
+ * kinds.c
+ *	  The lock kinds in this build, and finding one by its name.
+ */
+#include "postgres.h"
+
+#include "build_facts.h"
+#include "locks/kinds.h"
+#include "sql/checks.h"
+
+#define LOCK_KIND(name) &KIND_SYMBOL(name),
+
+const LockKind *const lock_kinds[] = {
+#include "locks/list.h"
+#ifdef CUSTOM_LOCK_HEADER
+	LOCK_KIND(custom)
+#endif
+		NULL};
+
+_Static_assert(lengthof(lock_kinds) <= MAX_LOCK_KINDS, "too many lock kinds");
+
+static int
+find_kind(const char *text)
+{
+	const char *names[lengthof(lock_kinds)] = {0};
+	int number;
+
+	for (int i = 0; lock_kinds[i] != NULL; i++)
+		names[i] = lock_kinds[i]->name;
+	number = choose_name("lock kind", text, names);
+	if (lock_kinds[number]->traits & LOCK_UNAVAILABLE)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("lock kind \"%s\" is not available on this platform", names[number]));
+	return number;
+}
+
+static const SpinDelay *
+find_delay(const LockKind *kind, const char *text)
+{
+	const char *names[16] = {0};
+	const SpinDelay *delay;
+
+	if (!(kind->traits & LOCK_TAKES_DELAY))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("lock kind \"%s\" takes no spin delay", kind->name),
+				errdetail("It has no wait loop, or waits inside the server."),
+				errhint("Name the delay with a kind such as ttas."));
+
+	for (size_t i = 0; i < lengthof(names) - 1 && spin_delays[i].name != NULL; i++)
+		names[i] = spin_delays[i].name;
+	delay = &spin_delays[choose_name("spin delay", text, names)];
+	if (!delay_is_available(delay))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("spin delay \"%s\" is not available on this CPU", delay->name),
+				errhint("spinlock_delays() shows which are."));
+	return delay;
+}
+
+NamedLock
+find_lock(const char *text)
+{
+	const char *slash = strchr(text, '/');
+	NamedLock lock;
+
+	lock.kind_number = find_kind(slash ? pnstrdup(text, slash - text) : text);
+	lock.kind = lock_kinds[lock.kind_number];
+	lock.delay = slash ? find_delay(lock.kind, slash + 1) : &spin_delays[0];
+	lock.name = slash ? psprintf("%s/%s", lock.kind->name, lock.delay->name) : lock.kind->name;
+	return lock;
+}
