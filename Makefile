@@ -1,5 +1,6 @@
 # make, make install, make installcheck; PG_CONFIG chooses the server.
-# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".
+# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".  The scripts in tools/
+# set LOCK_COPIES, objects that are lock kinds, and LINK_ORDER, a seed.
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
@@ -20,7 +21,7 @@ SOURCES = $(EXTENSION).c $(filter-out %/timed_loop.c,$(call sources_in,src/*/*.c
 OBJS = $(SOURCES:.c=.o) $(KIND_OBJS)
 
 PG_CPPFLAGS = -I. -I$(here) -I$(here)/src
-SHLIB_LINK += $(filter -lm -ldl,$(LIBS))
+SHLIB_LINK += $(LOCK_COPIES) $(filter -lm -ldl,$(LIBS))
 
 EXTRA_CLEAN = build_facts.h src/locks/custom.loop.o
 
@@ -39,6 +40,7 @@ top_builddir = ../../../..
 include $(top_builddir)/src/Makefile.global
 include $(top_srcdir)/contrib/contrib-global.mk
 server_headers = $(top_srcdir)/src/include
+server_binary = $(top_builddir)/src/backend/postgres
 else
 PG_CONFIG ?= pg_config
 PGXS := $(shell '$(PG_CONFIG)' --pgxs)
@@ -47,6 +49,7 @@ PGXS := $(shell '$(PG_CONFIG)' --pgxs)
 server_headers := $(shell '$(PG_CONFIG)' --includedir-server)
 PG_CPPFLAGS += -I$(server_headers)
 include $(PGXS)
+server_binary = $(bindir)/postgres
 endif
 
 # PGXS tracks no headers, and a stale s_lock.h would give a wrong answer.
@@ -54,7 +57,7 @@ HEADERS_USED = $(call sources_in,src/*.h src/*/*.h src/*/*/*.h) build_facts.h
 $(OBJS): $(HEADERS_USED)
 
 # Hidden symbols make calls within the module direct, as the timed loop needs.
-COMPILE_HIDDEN = $(CC) $(CFLAGS) -fvisibility=hidden $(CPPFLAGS)
+COMPILE_HIDDEN = $(CC) $(CFLAGS) -fvisibility=hidden -Werror=implicit-function-declaration $(CPPFLAGS)
 
 src/%.o: src/%.c
 	$(COMPILE_HIDDEN) -c -o $@ $<
@@ -66,11 +69,20 @@ src/locks/%.loop.o: src/worker/timed_loop.c
 build_facts.h: export BUILD_FLAGS = $(CFLAGS)
 build_facts.h: export COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS)
 build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
+build_facts.h: export LOCK_COPIES := $(LOCK_COPIES)
 build_facts.h: FORCE
 	@$(MKDIR_P) $(sort $(dir $(OBJS) $(CLIENT_OBJS))) t/unit
 	@$(SHELL) $(here)/tools/build-facts '$(server_headers)' $@
 
-.PHONY: FORCE dist
+all-lib: check-symbols
+check-symbols: $(shlib)
+	@$(SHELL) $(here)/tools/check-symbols $(shlib) '$(server_binary)'
+
+ifdef LINK_ORDER
+LINK.shared := bash $(here)/tools/shuffle-link $(LINK_ORDER) $(LINK.shared)
+endif
+
+.PHONY: FORCE check-symbols dist
 
 -include $(here)/client/client.mk
 -include $(here)/t/tests.mk

@@ -234,9 +234,13 @@ spinlock_kinds(PG_FUNCTION_ARGS)
 
 	for (const LockKind *const *kind = lock_kinds; *kind != NULL; kind++)
 	{
+		const char *lack = (*kind)->lacks();
+
 		set_text(rows, "lock_kind", (*kind)->name);
-		set_integer(rows, "available", !((*kind)->traits & LOCK_UNAVAILABLE));
-		set_text(rows, "description", (*kind)->description);
+		set_integer(rows, "available", lack == NULL);
+		set_text(rows, "description",
+				 lack ? psprintf("%s; unavailable: %s", (*kind)->description, lack)
+					  : (*kind)->description);
 		set_integer(rows, "takes_delay", (*kind)->traits & LOCK_TAKES_DELAY);
 		set_integer(rows, "shared_mode", (*kind)->traits & LOCK_HAS_SHARED_MODE);
 		set_integer(rows, "for_clients", (*kind)->traits & LOCK_SERVES_CLIENTS);

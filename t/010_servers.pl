@@ -2,12 +2,11 @@
 use strict;
 use warnings;
 
-use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
-use SpinTest qw(start_node query start_command finish run_command eventually write_files $PROMPTLY);
+use SpinTest qw(start_node query start_command finish run_command eventually write_files read_json process_states $PROMPTLY);
 use Test::More;
 
-my @nodes = (start_node('baseline'), start_node('candidate', 'huge_pages = off', 'my.nap = 0.05'));
+my @nodes = (start_node('baseline', 'max_connections = 40'), start_node('candidate', 'max_connections = 40', 'huge_pages = off', 'my.nap = 0.01'));
 my @sides = ('--baseline', $nodes[0]->connstr('postgres'), '--candidate', $nodes[1]->connstr('postgres'));
 my $folder = PostgreSQL::Test::Utils::tempdir();
 
@@ -16,7 +15,7 @@ sub servers
 	my (@arguments) = @_;
 	unlink "$folder/result.json";
 	my $job = run_command(qw(spinbench servers --json), "$folder/result.json", @arguments);
-	$job->{rows} = decode_json(slurp_file("$folder/result.json"))->{sections}[0]{rows} if -e "$folder/result.json";
+	$job->{rows} = read_json("$folder/result.json")->{sections}[0]{rows} if -e "$folder/result.json";
 	return $job;
 }
 
@@ -46,6 +45,14 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
+$job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --csv), "$folder/rows.csv");
+like($job->{out}, qr{sleeps/s +fairness +cpu/op\n +2 .*->.*worst wait\n +2 .*\ds -> }s, 'each side has its costs and its waits') or diag $job->{err};
+like(slurp_file("$folder/rows.csv"), qr/,candidate_server_hash,s_lock_h_hash,candidate_s_lock_h_hash,.*(?:,"[0-9a-f]{16}"){5}\r\n/s, q{the CSV has both sides' hashes});
+
+# Each server idles while the other is set up, and for a second between rounds.
+is(servers((map { /^--/ ? $_ : "$_ options='-c idle_session_timeout=100'" } @sides), qw(--rounds 2 --duration 40ms --workers 1 --spread 1s))->{status},
+	0, 'a session that is closed for being idle is opened again');
+
 like(servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --hold-ns 0 --think-ns 100000 --locks 1024))->{out},
 	qr/uncontended: /, 'a row whose runs hardly contended says so');
 
@@ -54,21 +61,72 @@ my $root = write_files(PostgreSQL::Test::Utils::tempdir(), 'proc/self/exe' => 'p
 $job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c test_spinlock_contention.system_root=$root'", qw(--rounds 2 --duration 40ms --workers 1));
 like($job->{out}, qr/Differences.*server_hash.*one_layout: /s, 'one build of each leaves out the layout');
 unlike($job->{out}, qr/same_binary/, 'and they are not called the same');
+my $other_build = "$sides[3] options='-c test_spinlock_contention.system_root=$root'";
+like(servers(@sides, '--baseline', $other_build, '--candidate', $other_build, qw(--rounds 2 --duration 40ms --workers 1))->{out},
+	qr/same_binary/, 'the same two builds on both sides are');
 
 # The planted slowdown: only the candidate naps.
 write_files($folder, 'a script.sql' => "SELECT pg_sleep(coalesce(current_setting('my.nap', true)::float8, :nap));\n");
 my @pgbench = ('--', '-f', "$folder/a script.sql", qw(-D nap=0 -M prepared));
-$job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients 2 --rounds 3 --duration 6s --fail-if-slower), @pgbench);
+$job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients 2 --rounds 4 --duration 1.6s --confidence 0.9 --fail-if-slower), @pgbench);
 is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $job->{err};
 like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event behind it');
 
-my $clients = q{SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE 'spinbench_%'};
-$job = start_command(qw(spinbench servers), @sides, qw(--clients 2 --duration 1h), @pgbench);
-eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 4 }) or die "no pgbench\n";
-$job->{harness}->signal('INT');
-is(finish($job, $PROMPTLY)->{status}, 130, 'Ctrl-C');
-ok(eventually(sub { query($nodes[0], $clients) + query($nodes[1], $clients) == 0 }), 'ends pgbench too');
+like($job->{out}, qr/latency p50.*\n +2 +\S+ -> 1\d[.\d]*ms /, 'and its latency');
+like($job->{out}, qr/-f 'a script.sql'/, q{the script's folder is left out, as it may name a user});
 
+# Two clients of the candidate update one row at once, and its sessions may not idle.
+run_command(qw(pgbench -i -q -s), $_ + 1, $nodes[$_]->connstr('postgres')) for 0, 1;
+query($nodes[0], 'DROP EXTENSION test_spinlock_contention');
+if (query($nodes[0], 'SHOW server_version_num') >= 150_000)
+{
+	$job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c default_transaction_isolation=serializable -c idle_session_timeout=200'",
+		qw(--clients 6 --rounds 2 --duration 0.6s -- -b tpcb-like));
+	like($job->{out}, qr/failed_transactions in 1 row.*failed\n.* 0[.]0% -> [1-9]/s, 'failed transactions are reported') or diag $job->{err};
+}
+$job = finish(start_command('bash', '-c', 'ulimit -Sn 24 && exec "$@"', 'bash', qw(spinbench servers), @sides,
+	qw(--clients 30 --rounds 2 --duration 0.4s -- -S)));
+is($job->{status}, 0, 'pgbench needs no extension, and gets its open files') or diag $job->{err};
+like($job->{out}, qr/pgbench_scale\n +baseline: 1\n +candidate: 2\n.*different_data: /s, 'different scales are pointed out');
+like(run_command('bash', '-c', 'ulimit -n 24 && exec "$@"', 'bash', qw(spinbench servers), @sides, qw(--clients 30 -- -S))->{err},
+	qr/30 clients need \d+ open files/, 'a hard limit is named at once');
+query($nodes[0], 'CREATE EXTENSION test_spinlock_contention');
+
+sub pgbench_pids
+{
+	my ($job) = @_;
+	my $name = 'application_name=spinbench_' . $job->{harness}{KIDS}[0]{PID} . '_';
+	return map { /^\s*(\d+)/ } grep { /$name/ } split /\n/, run_command(qw(ps -A -ww -o pid=,args=))->{out};
+}
+
+for my $signal (qw(INT KILL))
+{
+	local $ENV{TMPDIR} = PostgreSQL::Test::Utils::tempdir();
+	my @pids;
+
+	$job = start_command(qw(spinbench servers --baseline), "$sides[1] password=first sslpassword=hidden", @sides[ 2, 3 ],
+		qw(--clients 2 --duration 1h -- -S));
+	eventually(sub { (@pids = pgbench_pids($job)) == 2 && process_states(@pids) =~ /T/ }) or die "no pgbench is stopped\n";
+	if ($signal eq 'INT' && $^O eq 'linux')
+	{
+		unlike(join(q{}, map { slurp_file("/proc/$_/cmdline") } @pids), qr/first|hidden/, 'no secret is on a command line');
+		is(scalar(grep { slurp_file("/proc/$_/environ") =~ /PGPASSWORD=first/ } @pids), 1, q{one side's password does not reach the other});
+		is_deeply([ grep { /pipe:|[.]spinbench-/ } map { readlink($_) // q{} } grep { !m{/[012]$} } map { glob "/proc/$_/fd/*" } @pids ],
+			[], 'nor does a descriptor of ours');
+	}
+	$job->{harness}->signal($signal);
+	is(finish($job, $PROMPTLY)->{status}, $signal eq 'INT' ? 130 : 'signal 9', "SIG$signal ends it");
+	ok(eventually(sub { process_states(@pids) !~ /^\s*[^Z\s]/m && !(my @files = glob "$ENV{TMPDIR}/*") }), 'and leaves no pgbench and no file');
+}
+
+# All that we send is logged here, as a pooler would pass it on.
+my $log_size = -s $nodes[0]->logfile;
+servers('--baseline', "$sides[1] options='-c log_statement=all'", @sides[ 2, 3 ], qw(--rounds 2 --duration 40ms --workers 1));
+my $sent = substr slurp_file($nodes[0]->logfile), $log_size;
+like($sent, qr/SET LOCAL search_path/, 'our settings are local to a transaction');
+unlike($sent, qr/\bSET (?!LOCAL)|set_config[(][^)]*false/, 'and none stays behind');
+
+write_files($folder, 'typo.sql' => "\\sett x 1\n");
 for my $refusal (
 	[ [ @sides[ 0, 1 ] ], qr/needs --baseline and --candidate/ ],
 	[ [ @sides, qw(--clients 2) ], qr/--clients goes with pgbench/ ],
@@ -79,10 +137,32 @@ for my $refusal (
 	[ [ @sides, qw(--rounds 1000 --duration 1s) ], qr/--duration must be from 2s to 24h for 1000 --rounds/ ],
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],
 	[ [ @sides, qw(--duration 0.1s -- -S) ], qr/--duration must be from 0[.]2s/ ],
-	[ [ @sides, qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])
+	[ [ @sides, qw(--dry-run -- -f), "$folder/typo.sql" ], qr/refuses its options or scripts.*sett/s ],
+	[ [ @sides, qw(--dry-run -- -f), "$folder/none.sql" ], qr/could not open file/ ],
+	[ [ @sides, qw(--clients 500 -- -S) ], qr/need a max_connections of at least 501/ ],
+	[ [ (map { s/dbname='?postgres'?/dbname=template1/r } @sides), qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])
 {
 	$job = servers(@{ $refusal->[0] });
 	like("$job->{status} $job->{err}", qr/^255 .*$refusal->[1]/s, "refused: $refusal->[1]");
 }
+
+my ($program) = grep { -x } map { "$_/spinbench" } split /:/, $ENV{PATH};
+like(run_command('env', 'PATH=/nowhere', $program, 'servers', @sides, qw(--workers 1 --profile))->{err}, qr/--profile needs perf/, 'a missing perf is noticed first');
+
+# A stand-in, as not every machine lets perf run.  It records nothing, and prints two stacks.
+write_files($folder, 'bin/perf' => <<'SCRIPT');
+#!/bin/sh
+case $* in
+record*true) [ -z "$DENIED" ] || { echo 'Access is limited' && false; } ;;
+record*) for file; do :; done; echo header >"$file"; exec sleep 60 ;;
+script*) printf '\n\t  1 perform_spin_delay\n\t  2 s_lock\n\t  3 pgss_store\n\n\t  4 hash_search\n\t  5 main\n\n' ;;
+esac
+SCRIPT
+chmod 0755, "$folder/bin/perf";
+local $ENV{PATH} = "$folder/bin:$ENV{PATH}";
+like(servers(@sides, qw(--workers 1 --rounds 2 --duration 20ms --profile))->{out},
+	qr/by symbol.*hash_search +50[.]0% +50[.]0%.*by caller.*pgss_store > s_lock +50[.]0% +50[.]0%/s, q{a profile names the lock's caller});
+local $ENV{DENIED} = 1;
+like(servers(@sides, qw(--workers 1 --duration 1h --profile))->{err}, qr/needs permission.*Access is limited/s, 'so is a lack of permission');
 
 done_testing();

@@ -85,8 +85,6 @@ extern void plan_patch(Agenda *agenda);
 
 /* measure.c.  The result is marked complete unless an error or Ctrl-C cut it short. */
 extern Result measure(Agenda *agenda, Options *options);
-extern void sessions_for_round(const Agenda *agenda, const Task *task, int instance,
-							   Session *sessions[2]);
 
 /* collect.c */
 extern void collect_rows(Agenda *agenda, const Experiment *experiment);

@@ -8,6 +8,7 @@
 #include "cli/progress_bar.h"
 #include "experiment/agenda.h"
 #include "platform/clock.h"
+#include "sides/profile.h"
 #include "support/errors.h"
 #include "support/signals.h"
 
@@ -20,6 +21,10 @@
 #define PGBENCH_START_UP_NS(clients) (700 * NANOS_PER_MS + 3 * NANOS_PER_MS * (clients))
 #define SHORTEST_PGBENCH_TRIAL_NS NANOS_PER_SEC
 #define SHORTEST_PGBENCH_ROUND_NS (100 * NANOS_PER_MS)
+
+/* Each side runs this long for a profile, and the pass takes about so long in all. */
+#define PROFILE_NS (3 * NANOS_PER_SEC)
+#define PROFILE_PASS_NS (10 * NANOS_PER_SEC)
 
 /* Upper bounds for the files: of a row without its lists, a number, and all the rest. */
 #define ROW_BYTES 4096
@@ -39,7 +44,7 @@ section_of(const Agenda *agenda, const Task *task)
 }
 
 /* A control sets each instance of the baseline against the next. */
-void
+static void
 sessions_for_round(const Agenda *agenda, const Task *task, int instance, Session *sessions[2])
 {
 	sessions[0] = agenda->instances[0][instance];
@@ -83,6 +88,44 @@ run_round(void *stage, const RoundPlan *plan, Measurement *by_side)
 	if (type == SECTION_SERVERS)
 		return run_two_server_round(sessions, contest, plan, &task->timetable, by_side);
 	return run_pgbench_round(agenda->pgbench, sessions, contest, plan, task->wait_events, by_side);
+}
+
+/* Of each section on two servers, the last row is profiled: it has the most contention. */
+static bool
+is_profiled(const Agenda *agenda, const Task *task)
+{
+	const Section *section = section_of(agenda, task);
+
+	return agenda->options->profile && section->type >= SECTION_SERVERS && !section->control &&
+		(task + 1 == agenda->tasks.items + agenda->tasks.count || task[1].section != task->section);
+}
+
+static int64
+profiling_ns(const Agenda *agenda)
+{
+	int64 total_ns = 0;
+
+	for_each(task, &agenda->tasks)
+		total_ns += is_profiled(agenda, task) ? PROFILE_PASS_NS : 0;
+	return total_ns;
+}
+
+/* perf slows what it watches, so this round counts for no rate. */
+static bool
+profile_row(Stage *stage, const Row *row)
+{
+	Task *task = row->subject;
+	Slice slices[] = {{0, 0, PROFILE_NS}, {1, 0, PROFILE_NS}};
+	Measurement ignored[2] = {0};
+	Profile profiles[2];
+	Session *sessions[2];
+
+	sessions_for_round(stage->agenda, task, 0, sessions);
+	return start_profile(&profiles[0], sessions[0], 0) &&
+		start_profile(&profiles[1], sessions[1], 1) &&
+		run_round(stage, &(RoundPlan){row, .slices = slices, .slice_count = 2}, ignored) &&
+		finish_profile(&profiles[0], &task->symbols[0], &task->lock_callers[0]) &&
+		finish_profile(&profiles[1], &task->symbols[1], &task->lock_callers[1]);
 }
 
 static Experiment
@@ -142,7 +185,7 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 {
 	const Options *options = agenda->options;
 	Rules *rules = &experiment->rules;
-	int64 spent_ns = clock_ns() - options->began_at;
+	int64 spent_ns = clock_ns() - options->began_at + profiling_ns(agenda);
 
 	*rules = (Rules){
 		.rounds = options->rounds,
@@ -220,10 +263,15 @@ measure(Agenda *agenda, Options *options)
 	Experiment experiment = experiment_with_rows(agenda);
 	Stage stage = {agenda, &experiment};
 
+	if (options->profile && profiling_ns(agenda) == 0)
+		fail_usage("--profile needs two servers; add --pgbench or --two-servers");
+	for (int side = 0; options->profile && side < 2; side++)
+		check_can_profile(agenda->instances[side][0]);
 	set_rules(agenda, &experiment);
 	reserve_files(agenda, &experiment, options);
 	tell(NULL, "this will take %s %s", options->precision_pct > 0 ? "at most" : "about",
-		 format_duration((double) expected_length_ns(&experiment) / NANOS_PER_SEC));
+		 format_duration((double) (expected_length_ns(&experiment) + profiling_ns(agenda)) /
+						 NANOS_PER_SEC));
 	if (options->dry_run)
 		exit(EXIT_SUCCESS);
 
@@ -231,6 +279,9 @@ measure(Agenda *agenda, Options *options)
 	show_progress_of(agenda, &experiment);
 	agenda->result.complete =
 		run_experiment(&experiment, &(Runner){now, pause_between_rounds, run_round, &stage});
+	for (const Row *row = experiment.rows; row < experiment.rows + experiment.row_count; row++)
+		if (agenda->result.complete && is_profiled(agenda, row->subject))
+			agenda->result.complete = profile_row(&stage, row);
 	show_progress_of(agenda, NULL);
 	clear_progress(&experiment);
 	collect_rows(agenda, &experiment);

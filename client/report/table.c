@@ -11,7 +11,7 @@
 #define GAP 2
 
 /* The key columns together, and any one other column, fit on a line. */
-#define WIDEST_CELL 34
+#define WIDEST_CELL 38
 #define WIDEST_KEYS (LINE_WIDTH - WIDEST_CELL - GAP)
 
 void

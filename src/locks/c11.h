@@ -8,6 +8,7 @@
 
 #include "storage/spin.h"
 
+#include "build_facts.h"
 #include "locks/parts/spin_loop.h"
 
 #define LOCK_DESCRIPTION "ttas written with stdatomic.h"
@@ -15,7 +16,11 @@
 
 struct Lock
 {
+#if HAVE_TAS_WORD
 	_Atomic slock_t word;
+#else
+	_Atomic int word;
+#endif
 };
 
 static inline void

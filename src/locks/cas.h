@@ -13,7 +13,7 @@
 static ALWAYS_INLINE bool
 lock_first_attempt(Lock *lock, bool shared)
 {
-	slock_t expected = 0;
+	LockWord expected = 0;
 
 	return __atomic_compare_exchange_n(&lock->word, &expected, 1, false, __ATOMIC_ACQUIRE,
 									   __ATOMIC_RELAXED);

@@ -10,6 +10,7 @@
 
 #include "storage/spin.h"
 
+#include "build_facts.h"
 #include "locks/delays.h"
 #include "platform/clock.h"
 #include "platform/cpu_features.h"
@@ -30,7 +31,11 @@ out_of_spins(SpinWait *wait)
 			out_of_spins(wait); \
 	}
 
+#if HAVE_SPIN_DELAY
 DEFINE_SPIN(default, SPIN_DELAY())
+#else
+#define spin_with_default NULL
+#endif
 DEFINE_SPIN(none, (void) 0)
 
 #if defined(__x86_64__) || defined(__i386__)

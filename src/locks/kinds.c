@@ -8,14 +8,22 @@
 #include "locks/kinds.h"
 #include "sql/checks.h"
 
+/* tools/patch adds LOCK_COPIES: a tree's own lock code, compiled with the timed loop. */
+#define LOCK_KIND(name) extern const LockKind KIND_SYMBOL(name);
+LOCK_COPIES
+#undef LOCK_KIND
+
 #define LOCK_KIND(name) &KIND_SYMBOL(name),
 
+/* clang-format off */
 const LockKind *const lock_kinds[] = {
 #include "locks/list.h"
 #ifdef CUSTOM_LOCK_HEADER
 	LOCK_KIND(custom)
 #endif
-		NULL};
+	LOCK_COPIES
+	NULL};
+/* clang-format on */
 
 _Static_assert(lengthof(lock_kinds) <= MAX_LOCK_KINDS, "too many lock kinds");
 
@@ -28,9 +36,10 @@ find_kind(const char *text)
 	for (int i = 0; lock_kinds[i] != NULL; i++)
 		names[i] = lock_kinds[i]->name;
 	number = choose_name("lock kind", text, names);
-	if (lock_kinds[number]->traits & LOCK_UNAVAILABLE)
+	if (lock_kinds[number]->lacks() != NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("lock kind \"%s\" is not available on this platform", names[number]));
+				errmsg("lock kind \"%s\" is not available: %s", names[number],
+					   lock_kinds[number]->lacks()));
 	return number;
 }
 

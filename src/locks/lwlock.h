@@ -22,7 +22,12 @@ struct Lock
 static inline void
 lock_init(Lock *lock)
 {
+#ifdef LOCK_IS_A_COPY
+	/* A private copy of lwlock.c knows only the tranches that are built in. */
+	LWLockInitialize(&lock->lwlock, LWTRANCHE_FIRST_USER_DEFINED - 1);
+#else
 	LWLockInitialize(&lock->lwlock, cluster_tranche());
+#endif
 }
 
 /* A conditional attempt first would change what is measured. */

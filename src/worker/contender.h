@@ -82,6 +82,7 @@ typedef struct LockKind
 	const char *name;
 	const char *description;
 	int traits;
+	const char *(*lacks)(void); /* returns why it cannot run here, or NULL */
 	void (*init)(void *lock);
 	void (*force_free)(void *lock); /* does nothing unless that is needed */
 

@@ -201,6 +201,22 @@ plain_ring_loop(Contender *me, uint32 budget)
 	return timed_loop(me, budget, true, true);
 }
 
+#ifndef LOCK_LACKS
+#define LOCK_LACKS NULL
+#endif
+
+static const char *
+what_is_lacking(void)
+{
+	const char *lack = LOCK_LACKS;
+
+	if (HAS_TRAIT(LOCK_UNAVAILABLE))
+		return "this platform cannot run it";
+	if (lack == NULL && HAS_TRAIT(LOCK_TAKES_DELAY) && !HAVE_SPIN_DELAY)
+		return "this server has no SPIN_DELAY for its wait loop";
+	return lack;
+}
+
 static void
 init_lock(void *lock)
 {
@@ -218,6 +234,7 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.name = CppAsString2(LOCK_NAME),
 	.description = LOCK_DESCRIPTION,
 	.traits = LOCK_TRAITS,
+	.lacks = what_is_lacking,
 	.init = init_lock,
 	.force_free = force_lock_free,
 	.set_spins = set_server_spins,

@@ -11,5 +11,7 @@ project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 . "$project/tools/lib/install.sh"
 # shellcheck source=tools/lib/cluster.sh
 . "$project/tools/lib/cluster.sh"
+# shellcheck source=tools/lib/instances.sh
+. "$project/tools/lib/instances.sh"
 # shellcheck source=tools/lib/suites.sh
 . "$project/tools/lib/suites.sh"

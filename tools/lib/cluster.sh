@@ -30,6 +30,7 @@ start_cluster() {
 		printf "%s = '%s'\n" "${setting%%=*}" "$value"
 	done >>"$home/data/postgresql.conf"
 
+	[[ " $* " != *" huge_pages=on "* ]] || require_huge_pages "$bin" "$home"
 	clusters+=("$home")
 	cluster_bins+=("$bin")
 	if ! (cd "$home" && as_server_user "$bin/pg_ctl" -D "$home/data" -l "$home/server.log" \
@@ -40,6 +41,19 @@ start_cluster() {
 	[ -n "${without_extension:-}" ] || "$bin/psql" -X -q -h "$home" -U postgres -c 'CREATE EXTENSION test_spinlock_contention' ||
 		fail "could not create the extension"
 	for setting; do require_setting "$bin" "$home" "${setting%%=*}"; done
+}
+
+# require_huge_pages BIN_DIRECTORY DIRECTORY: for $copies clusters like this one.
+require_huge_pages() {
+	local bytes page_kb free needed
+	[ -r /proc/meminfo ] || return 0
+	bytes=$(cd "$2" && as_server_user "$1/postgres" --single -D "$2/data" -c huge_pages=off -c log_min_messages=debug3 postgres </dev/null 2>&1 |
+		sed -n 's/.*IpcMemoryCreate(size=\([0-9]*\)).*/\1/p') || return 0
+	read -r page_kb free < <(awk '/^Hugepagesize/ { size = $2 } /^HugePages_Free/ { free += $2 } /^HugePages_Rsvd/ { free -= $2 }
+		END { print size ? size : 2048, free + 0 }' /proc/meminfo)
+	needed=$((${copies:-1} * (${bytes:-0} / 1024 / page_kb + 1)))
+	((needed <= free)) ||
+		fail "huge_pages=on needs $needed free huge pages of $page_kb kB for ${copies:-1} cluster(s), and there are $free; as root, raise vm.nr_hugepages by $((needed - free))"
 }
 
 # The server takes any name with a dot, whether or not a module reads it.

@@ -135,3 +135,12 @@ take_time_budget() {
 	done
 	other_arguments+=("$@")
 }
+
+# Sets the array $budget to spinbench's option for what is left of $time_budget.
+# shellcheck disable=SC2034
+budget_option() {
+	budget=()
+	[ -n "$time_budget" ] || return 0
+	((time_budget > SECONDS + 3)) || fail "--time-budget is too short: the set-up alone took $SECONDS s"
+	budget=("--time-budget=$((time_budget - SECONDS - 3))")
+}

@@ -20,7 +20,8 @@ find_postgres() {
 locate_pg_config() {
 	local path
 	path=$(command -v "$1") || fail "no such pg_config: $1"
-	has_server "$path" || fail "$path has no server with headers behind it (on Debian: postgresql-N and postgresql-server-dev-N)"
+	has_server "$path" || { [ -n "${headers_optional:-}" ] && [ -x "$("$path" --bindir)/postgres" ]; } ||
+		fail "$path has no server with headers behind it (on Debian: postgresql-N and postgresql-server-dev-N)"
 	as_server_user test -x "$("$path" --bindir)/postgres" ||
 		fail "PostgreSQL cannot run as root, and user nobody cannot reach $("$path" --bindir)"
 	echo "$(cd "$(dirname "$path")" && pwd)/${path##*/}"
@@ -66,6 +67,7 @@ link_missing() {
 	local entry
 	mkdir -p "$2"
 	for entry in "$1"/*; do
+		[ -e "$entry" ] || continue
 		if [ -d "$entry" ] && [ -d "$2/${entry##*/}" ] && [ ! -L "$2/${entry##*/}" ]; then
 			link_missing "$entry" "$2/${entry##*/}"
 		elif [ ! -e "$2/${entry##*/}" ] && [ ! -L "$2/${entry##*/}" ]; then
@@ -75,16 +77,19 @@ link_missing() {
 }
 
 # install_shadow BUILD_DIRECTORY PG_CONFIG ROOT [MAKE_ARGUMENT...]
+install_shadow() {
+	quietly "$1/make.log" make_in "$1" "$2" "${@:4}" all || fail "the build failed"
+	quietly "$1/make.log" make_in "$1" "$2" "${@:4}" install "DESTDIR=$3" || fail "the installation failed"
+	make_shadow "$2" "$3"
+}
+
+# make_shadow PG_CONFIG ROOT
 #
 # A server finds its files relative to its own binary.  So a copy of it under
 # ROOT, among links to the rest, sees the extension installed there.  Sets
 # $shadow_bin.
-install_shadow() {
-	local build=$1 pg_config=$2 root=$3 option directory
-	shift 3
-	quietly "$build/make.log" make_in "$build" "$pg_config" "$@" all || fail "the build failed"
-	quietly "$build/make.log" make_in "$build" "$pg_config" "$@" install "DESTDIR=$root" || fail "the installation failed"
-
+make_shadow() {
+	local pg_config=$1 root=$2 option directory
 	directory=$("$pg_config" --bindir)
 	shadow_bin=$root$directory
 	mkdir -p "$shadow_bin"

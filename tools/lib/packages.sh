@@ -36,6 +36,9 @@ need_commands() {
 		have "${pair%%:*}" || missing+=("${pair#*:}")
 	done
 	install_packages ${missing[@]+"${missing[@]}"}
+	for pair; do
+		have "${pair%%:*}" || fail "${pair%%:*} is needed, and is not on PATH (on Debian: ${pair#*:})"
+	done
 }
 
 # For packages that hold no command.  Only on Debian.
