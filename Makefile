@@ -21,7 +21,9 @@ SOURCES = $(EXTENSION).c $(filter-out %/timed_loop.c,$(call sources_in,src/*/*.c
 OBJS = $(SOURCES:.c=.o) $(KIND_OBJS)
 
 PG_CPPFLAGS = -I. -I$(here) -I$(here)/src
-SHLIB_LINK += $(LOCK_COPIES) $(filter -lm -ldl,$(LIBS))
+
+# RISC-V has no atomic instructions for one byte, and older compilers call a library.
+SHLIB_LINK += $(LOCK_COPIES) $(filter -lm -ldl,$(LIBS)) $(if $(filter riscv%,$(host_cpu)),-latomic)
 
 EXTRA_CLEAN = build_facts.h src/locks/custom.loop.o
 

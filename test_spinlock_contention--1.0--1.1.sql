@@ -20,12 +20,23 @@ RETURNS TABLE (
     baseline_wait_p999_ns int8, candidate_wait_p999_ns int8,
     baseline_wait_max_ns int8, candidate_wait_max_ns int8, page_size int8,
     baseline_cpu_ns_per_op float8, candidate_cpu_ns_per_op float8,
-    baseline_sleeps_per_sec float8, candidate_sleeps_per_sec float8, period interval)
+    baseline_sleeps_per_sec float8, candidate_sleeps_per_sec float8,
+    baseline_lock_node int4, candidate_lock_node int4, period interval)
 AS 'MODULE_PATHNAME' LANGUAGE C ROWS 10;
 
 REVOKE ALL ON FUNCTION spinlock_compare_until FROM PUBLIC;
 
--- These two check for themselves that the caller may run spinlock_run().
+-- spinbench calls the rest.  They check for themselves that the caller may run
+-- spinlock_run().
+CREATE FUNCTION spinlock_topology()
+RETURNS TABLE (
+    cpu int4, core int4, cache int4, socket int4, node int4, kind text, usable bool)
+AS 'MODULE_PATHNAME' LANGUAGE C ROWS 100;
+
+CREATE FUNCTION spinlock_line_latency(pairs int4 = 3)
+RETURNS TABLE (distance text, first_cpu int4, second_cpu int4, latency_ns float8)
+AS 'MODULE_PATHNAME' LANGUAGE C ROWS 12;
+
 CREATE FUNCTION spinlock_round(
     lock_kinds text[], workloads spinlock_workload[], workers int4, slices int8[],
     operations_before int8[], seed int8, trial bool, first bool)
@@ -68,6 +79,10 @@ COMMENT ON FUNCTION spinlock_worker_counts IS
     'the default numbers of workers, or a check that there are worker slots for given ones';
 COMMENT ON FUNCTION spinlock_environment IS
     'facts about the machine, the server and the build, to store or mail with a result';
+COMMENT ON FUNCTION spinlock_topology IS
+    'each online CPU with its core, last-level cache, socket, NUMA node and kind of core';
+COMMENT ON FUNCTION spinlock_line_latency IS
+    'nanoseconds to pass a cache line between two CPUs, for a sample of pairs at each distance';
 COMMENT ON FUNCTION spinlock_round IS
     'for spinbench: runs one round that the client has planned';
 COMMENT ON FUNCTION spinlock_clock IS

@@ -8,9 +8,10 @@
 
 #include "utils/builtins.h"
 
+#include "leader/line_latency.h"
 #include "platform/build.h"
-#include "platform/topology.h"
 #include "sql/arguments.h"
+#include "sql/machine_rows.h"
 #include "sql/results.h"
 #include "sql/round_call.h"
 #include "sql/settings.h"
@@ -39,6 +40,8 @@ PG_FUNCTION_INFO_V1(spinlock_delays);
 PG_FUNCTION_INFO_V1(spinlock_warnings);
 PG_FUNCTION_INFO_V1(spinlock_worker_counts);
 PG_FUNCTION_INFO_V1(spinlock_environment);
+PG_FUNCTION_INFO_V1(spinlock_topology);
+PG_FUNCTION_INFO_V1(spinlock_line_latency);
 
 void
 _PG_init(void)
@@ -89,13 +92,15 @@ spinlock_run(PG_FUNCTION_ARGS)
 	run->sides[0].lock = lock_argument(fcinfo, 0, "lock_kind");
 	run->sides[0].workload = workload_argument(fcinfo, 2, "workload");
 	run->side_count = run->counts.count = 1;
-	run->counts.workers[0] = PG_ARGISNULL(1) ? Min(usable_cpu_count(), MAX_WORKERS)
-											 : int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS);
+	if (!PG_ARGISNULL(1))
+		run->counts.workers[0] = int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS);
 	run->plan.rules = (Rules){
 		.side_ns = duration_argument(fcinfo, 3, "duration", SHORTEST_SLICE_NS),
 		.unbroken = true,
 		.seed = draw_seed(),
 	};
+	if (PG_ARGISNULL(1))
+		choose_one_worker_count(&run->counts);
 	run_local_experiment(run);
 	set_run(row, run);
 	return row_datum(row);
@@ -311,5 +316,22 @@ spinlock_environment(PG_FUNCTION_ARGS)
 
 	describe_host(&sink);
 	describe_build(&sink);
+	return (Datum) 0;
+}
+
+Datum
+spinlock_topology(PG_FUNCTION_ARGS)
+{
+	require_right_to_run(fcinfo);
+	add_topology_rows(result_set(fcinfo));
+	return (Datum) 0;
+}
+
+Datum
+spinlock_line_latency(PG_FUNCTION_ARGS)
+{
+	require_right_to_run(fcinfo);
+	add_latency_rows(result_set(fcinfo),
+					 int_argument(fcinfo, 0, "pairs", 1, MOST_PAIRS_PER_DISTANCE));
 	return (Datum) 0;
 }

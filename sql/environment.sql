@@ -10,4 +10,6 @@ ORDER BY 1;
 -- No path, which could name a user.
 SELECT name FROM spinlock_environment() WHERE value ~ '(^|[ =])(-\w)?/\w';
 
+SELECT count(*) = count(DISTINCT cpu) AND bool_or(usable) AS lists_cpus FROM spinlock_topology();
+
 SELECT warning FROM spinlock_warnings();

@@ -26,6 +26,12 @@ FROM spinlock_delays();
 
 SELECT lock_kind FROM spinlock_run(E'\t TTAS / None \n', 1, duration => '1ms');
 
+-- The numbers of a wait loop come back in one order, and every kind that takes them runs.
+SELECT lock_kind FROM spinlock_run(' TTAS/none : Max_Pauses = 008 :min_sleep_us=5', 1, duration => '1ms');
+SELECT bool_and(r.acquisitions > 0) AS tuned
+FROM sound_kinds k, spinlock_run(k.lock_kind || ':min_spins=1:max_spins=2', 3, spinlock_workload(hold_ns => 1000), '5ms') r
+WHERE takes_delay;
+
 -- Nearly all the time is between the read and the write, so even one CPU loses some.
 \pset format unaligned
 \pset tuples_only on
@@ -33,4 +39,6 @@ SELECT error_of($$SELECT spinlock_run('broken', 3, spinlock_workload(hold_ns => 
 SELECT error_of($$SELECT spinlock_compare('s_lock', 'broken', '{3}', spinlock_workload(hold_ns => 100000, think_ns => 0))$$);
 
 SELECT error_of(format('SELECT spinlock_run(%L)', name))
-FROM unnest(ARRAY['', 'spin lock', 'ttas/', '/none', 'ttas/none/none', 's_lock/none', 'twin/none', 'lwlock/none']) name;
+FROM unnest(ARRAY['', 'spin lock', 'ttas/', '/none', 'ttas/none/none', 's_lock/none', 'twin/none', 'lwlock/none', 'relay',
+    'ttas:', 'ttas:nap=1', 'ttas:yields', 'ttas:yields=-1', 'ttas:yields=1,2', 'ttas:yields=1:yields=1', 'ttas:max_pauses=0',
+    'ttas:min_sleep_us=99999999999999999999', 'ttas:max_sleep_us=999', 'ttas:min_spins=1001', 's_lock:min_spins=1', 'mcs:yields=1']) name;

@@ -7,6 +7,8 @@ LOAD 'test_spinlock_contention';
 SET ROLE regress_spinlock_user;
 SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
 SELECT spinlock_clock() > 0;
+SELECT spinlock_topology();
+SELECT spinlock_line_latency();
 SELECT spinlock_round(NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
 SET test_spinlock_contention.system_root = '/tmp';
 SET test_spinlock_contention.starvation_limit = '1s';

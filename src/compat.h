@@ -38,6 +38,15 @@
 #define may_execute(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
 #endif
 
+/* As in the server's compare-and-swap on POWER. */
+#if PG_VERSION_NUM >= 160000
+#define POWER_CAS_HINT ",1"
+#define POWER_CAS_BARRIER "lwsync"
+#else
+#define POWER_CAS_HINT ""
+#define POWER_CAS_BARRIER "isync"
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define named_wait_event(name) WaitEventExtensionNew(name)
 #else

@@ -48,6 +48,11 @@ else
 	like($batches->{err}, qr/0A000: batch needs PostgreSQL 15/, 'PostgreSQL 14 says that it cannot batch');
 }
 
+is( query(
+		$node, q{SELECT count(*) > 0, bool_and(latency_ns > 0 AND first_cpu < second_cpu) FROM spinlock_line_latency(2)}),
+	query($node, 'SELECT count(*) > 1 FROM spinlock_topology() WHERE usable') eq 't' ? 't|t' : 'f|',
+	'a cache line is passed wherever there are two CPUs') if $^O eq 'linux';
+
 # The rows spill to a file, so only copies that are kept can raise the peak.
 my $peak = q{SELECT substring(pg_read_file('/proc/self/status', 0, 9999) FROM 'VmHWM:\s*(\d+)')};
 my $sweep = q{SELECT count(*) FROM spinlock_sweep(array_fill('none'::text, '{%d}'), '{1}',

@@ -60,6 +60,29 @@ is( query(
 	't',
 	'sides that differ in pinning get whole runs');
 
+# A waiter behind a 10 ms stall sleeps about as often as its sleeps fit into its wait.
+sub sleeps_per_stall
+{
+	my ($lock) = @_;
+	return run('sleeps::float8 / acquisitions', $lock, 2, q{stall => 'sleep', stall_every => 1, stall_us => 10000});
+}
+
+cmp_ok(sleeps_per_stall('ttas:min_sleep_us=50000'), '<', 1, 'a long first sleep makes for few sleeps');
+cmp_ok(max(map { sleeps_per_stall($_) } ("ttas:min_sleep_us=50:$_") x 3), '>', 8, "short sleeps with $_ make for many")
+  for qw(max_sleep_us=100 growth_pct=0 yields=1000000);
+
+# The leader is seen from outside, in a run and after an error in one.
+if ($linux && query($node, 'SELECT count(*) > 1 FROM spinlock_topology() WHERE usable') eq 't')
+{
+	my $mask = q{SELECT substring(pg_read_file('/proc/self/status', 0, 9999) FROM 'Cpus_allowed_list:\s*(\S+)')};
+	my $run = start_query($node, $mask, "SELECT spinlock_run('none', 1, spinlock_workload(pin => '$cpu'), '1h')", $mask);
+	my $leader = backend_of($node, 'spinlock_run');
+
+	ok(eventually(sub { slurp_file("/proc/$leader/status") !~ /Cpus_allowed_list:\s*$cpu\b/ }), q{the leader keeps off the worker's CPU});
+	query($node, "SELECT pg_cancel_backend($leader)");
+	like(finish($run)->{out}, qr/^(.+)\n\1\n$/, 'and gets its own CPUs back');
+}
+
 my $cpus = query($node, q{SELECT value FROM spinlock_environment() WHERE name = 'usable_cpus'});
 my $apart = 'hold_ns => 0, think_ns => 100000, locks => 1024';
 my @cases = (

@@ -46,7 +46,8 @@ machine_reads_as(
 		'proc/self/cgroup' => "0::/user.slice/secret\n",
 		'sys/kernel/debug/sched/preempt' => "none (voluntary) full\n",
 		'sys/kernel/mm/transparent_hugepage/shmem_enabled' => "always [advise] never\n",
-		'sys/devices/system/node/online' => "0-1\n",
+		'sys/devices/system/node/node0/cpumap' => "5\n",
+		'sys/devices/system/node/node1/cpumap' => "a\n",
 		"$cpu/cpu0/cpufreq/scaling_governor" => "performance\n",
 		"$clock/current_clocksource" => "tsc\n"
 	},
@@ -61,7 +62,7 @@ machine_reads_as(
 		'proc/cpuinfo' => "processor\t: 0\nFeatures\t: fp atomics\nCPU implementer\t: 0x41\nCPU part\t: 0xd40\n",
 		'proc/cmdline' => "hostname=secret preempt=lazy quiet\n"
 	},
-	cpu_model => 'Arm implementer 0x41 part 0xd40', cores => 3, threads_per_core => 1, hypervisor => 'NULL', preemption => 'lazy');
+	cpu_model => 'Arm implementer 0x41 part 0xd40', cores => 3, threads_per_core => 1, hypervisor => 'NULL', preemption => 'lazy (unconfirmed)');
 
 machine_reads_as(
 	'a POWER partition',
@@ -69,10 +70,71 @@ machine_reads_as(
 		siblings(('0-3') x 4, ('4-7') x 4),
 		'proc/cpuinfo' => "processor\t: 0\ncpu\t\t: POWER9 (architected)\n\nplatform\t: pSeries\nmachine\t\t: secret\n",
 		'proc/sys/kernel/version' => "#1 SMP PREEMPT_RT secret\@secret\n",
-		'sys/devices/system/node/online' => "0,8\n"
+		'sys/devices/system/node/node0/cpulist' => "0-3\n",
+		'sys/devices/system/node/node8/cpulist' => "4-7\n",
+		'sys/devices/system/node/node255/cpulist' => "\n"
 	},
 	cpu_model => 'POWER9 (architected)', cores => 2, threads_per_core => 4, numa_nodes => 2,
 	hypervisor => 'pSeries', preemption => 'PREEMPT_RT');
+
+for my $case (
+	[ "Model Name\t\t: Loongson-3A5000\n", 'Loongson-3A5000' ],
+	[ "system type\t: secret\ncpu model\t\t: Cavium Octeon III\n", 'Cavium Octeon III' ],
+	[ "hart\t\t: 1\nisa\t\t: rv64imafdc\nuarch\t\t: sifive,u74-mc\n", 'sifive,u74-mc' ],
+	[ "hart\t\t: 1\nisa\t\t: rv64imafdc\n", 'rv64imafdc' ],
+	[ "cpu\t\t: UltraSparc T5 (Niagara5)\n", 'UltraSparc T5 (Niagara5)' ],
+	[ "vendor_id : IBM/S390\nprocessor 0: version = FF,  identification = secret,  machine = 8561\n", 'IBM Z machine = 8561' ])
+{
+	machine_reads_as($case->[1], { 'proc/cpuinfo' => $case->[0] }, cpu_model => $case->[1]);
+}
+
+sub for_each_cpu
+{
+	my ($name, @contents) = @_;
+	return map { ("$cpu/cpu$_/$name" => "$contents[$_]\n") } 0 .. $#contents;
+}
+
+machine_reads_as(
+	'two kinds of Arm core',
+	{
+		siblings(0 .. 2), for_each_cpu('cpu_capacity', 400, 400, 1024),
+		'proc/cpuinfo' => join q{}, map { "CPU implementer\t: 0x41\nCPU part\t: $_\n" } qw(0xd05 0xd05 0xd0b)
+	},
+	cpu_model => 'Arm implementer 0x41 part 0xd05 + Arm implementer 0x41 part 0xd0b (1 fast and 2 slow cores)',
+	core_kinds => 2);
+
+# Two sockets, of which the second has a cache for each core; one core is favoured and one is slow.
+my %two_sockets = (
+	siblings('0-1', '0-1', '2', '3', '4'),
+	for_each_cpu('topology/core_siblings_list', ('0-2') x 3, ('3-4') x 2),
+	for_each_cpu('cache/index0/level', (1) x 5),
+	for_each_cpu('cache/index1/level', (3) x 5),
+	for_each_cpu('cache/index1/shared_cpu_map', ('0,00000007') x 3, '08', '10'),
+	for_each_cpu('cpu_capacity', (1024) x 5),
+	for_each_cpu('cpufreq/cpuinfo_max_freq', 5200, 5200, 5000, 5000, 3900),
+	'sys/devices/system/node/node8/cpulist' => "0-3\n");
+machine_reads_as('two sockets', \%two_sockets, cores => 4, caches => 3, sockets => 2, core_kinds => 2, numa_nodes => 'NULL');
+
+sub on_machine
+{
+	my ($files, $sql) = @_;
+	my $root = write_files(PostgreSQL::Test::Utils::tempdir(), %{$files});
+	return query($node, "SET test_spinlock_contention.system_root = '$root'; $sql");
+}
+
+is( on_machine(\%two_sockets, 'SELECT cpu, core, cache, socket, node, kind FROM spinlock_topology()'),
+	"0|0|0|0|8|fast\n1|0|0|0|8|fast\n2|1|0|0|8|fast\n3|2|1|1|8|fast\n4|3|2|1||slow",
+	'the topology, with NULL for what is unknown');
+is(on_machine({ "$cpu/online" => "4095\n" }, 'SELECT * FROM spinlock_topology()'), '4095||||||f', 'a CPU that may not be used');
+
+# All of this machine's CPUs are made to be fast but the first.
+my @usable = split /\n/, query($node, 'SELECT cpu FROM spinlock_topology() WHERE usable');
+my %one_slow = ("$cpu/online" => '0-' . ($usable[-1] + 1), for_each_cpu('cpu_capacity', map { $_ == $usable[0] ? 400 : 1024 } 0 .. $usable[-1] + 1));
+is( on_machine(
+		\%one_slow, qq{SELECT 'mixed_cores' = ANY (warnings) FROM unnest('{none,$usable[0]}'::text[]) pin,
+		spinlock_run('none', 2, spinlock_workload(pin => pin), '1ms')}),
+	(@usable > 1 ? 't' : 'f') . "\nf",
+	'workers that may land on both kinds of core are warned of') if $^O eq 'linux';
 
 my %container = (
 	'proc/self/cgroup' => "5:cpuset:/\n3:cpu,cpuacct:/docker/secret\n",

@@ -53,6 +53,14 @@ my @rows = map { @{ $_->{rows} } } @{ saved('survey.json')->{sections} };
 cmp_ok(scalar @rows, '>=', 12, 'the survey has a row for each question');
 cmp_ok(abs($rows[0]{row_confidence} - (1 - 0.05 / @rows)), '<', 1e-12, 'and they share the confidence');
 
+my $grid = 'ttas:min_sleep_us=50,100:max_pauses=1,8';
+my @variants = map { ("ttas:min_sleep_us=$_:max_pauses=1", "ttas:min_sleep_us=$_:max_pauses=8") } 50, 100;
+$job = spinbench($node, qw(compare s_lock), $grid, qw(--workers 1 --rounds 2 --duration 8ms --json), "$folder/variants.json");
+fit_for_mail($job, 'a grid of wait loops');
+is_deeply([ map { $_->{rows}[0]{candidate} } @{ saved('variants.json')->{sections} } ], \@variants, 'has every combination');
+$job = spinbench($node, 'sweep', $grid, qw(--workers 1), @quick);
+is_deeply([ $job->{out} =~ /^  \[\d\] (\S+)$/mg ], \@variants, 'and a sweep spells each out below its table');
+
 # The verdicts here are far beyond any noise, or made so by the margin.
 my @judged = (qw(compare s_lock s_lock --workers 1 --fail-if-slower --duration 100ms --rounds));
 is(spinbench($node, @judged, qw(8 --candidate-set hold_ns=100000))->{status}, 1, 'slower exits 1');
@@ -164,6 +172,11 @@ my @refusals = (
 	[ [ qw(run --hold-ns), '1,2' ], qr/only the workload options of compare take lists/ ],
 	[ [ qw(compare tas ttas --hold-ns), '1,000' ], qr/write numbers without one/ ],
 	[ [ qw(compare tas ttas --hold-ns), join(q{,}, 1 .. 40), '--think-ns', join q{,}, 1 .. 40 ], qr/rows, and a command may have 1000/ ],
+	[ [ qw(compare tas), 'ttas:min_sleep_us=1,000' ], qr/write numbers without one/ ],
+	[ [ qw(compare tas), 'ttas:min_sleep_us=1,' ], qr/min_sleep_us must be a whole number/ ],
+	[ [ qw(compare tas), 'ttas:yields=1,max_pauses=2' ], qr/A colon separates/ ],
+	[ [ 'sweep', 'ttas:yields=' . join q{,}, 1 .. 100 ], qr/more than \d+ locks/ ],
+	[ [qw(run --pin spread@node1023)], qr/NUMA node 1023/ ],
 	[ [qw(compare tas ttas --precision 1 --duration 1s)], qr/--precision sets each row's time/ ],
 	[ [qw(compare tas ttas --spread 2min --time-budget 1min)], qr/--spread must not be longer/ ],
 	[ [qw(run --pattern loose)], qr/unknown pattern.*tight, pipelined/s ],

@@ -46,7 +46,7 @@ $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
 $job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --csv), "$folder/rows.csv");
-like($job->{out}, qr{sleeps/s +fairness +cpu/op\n +2 .*->.*worst wait\n +2 .*\ds -> }s, 'each side has its costs and its waits') or diag $job->{err};
+like($job->{out}, qr{sleeps/s +fairness +cpu/op\n +2 .*->.*worst wait\n +2 .*s -> }s, 'each side has its costs and its waits') or diag $job->{err};
 like(slurp_file("$folder/rows.csv"), qr/,candidate_server_hash,s_lock_h_hash,candidate_s_lock_h_hash,.*(?:,"[0-9a-f]{16}"){5}\r\n/s, q{the CSV has both sides' hashes});
 
 # Each server idles while the other is set up, and for a second between rounds.
@@ -73,7 +73,7 @@ is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $
 like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event behind it');
 
 like($job->{out}, qr/latency p50.*\n +2 +\S+ -> 1\d[.\d]*ms /, 'and its latency');
-like($job->{out}, qr/-f 'a script.sql'/, q{the script's folder is left out, as it may name a user});
+like($job->{out}, qr/-f\s[\s\\]*'a script.sql'/, q{the script's folder is left out, as it may name a user});
 
 # Two clients of the candidate update one row at once, and its sessions may not idle.
 run_command(qw(pgbench -i -q -s), $_ + 1, $nodes[$_]->connstr('postgres')) for 0, 1;
@@ -99,6 +99,12 @@ sub pgbench_pids
 	return map { /^\s*(\d+)/ } grep { /$name/ } split /\n/, run_command(qw(ps -A -ww -o pid=,args=))->{out};
 }
 
+sub descriptors_of
+{
+	my (@pids) = @_;
+	return map { readlink($_) // () } grep { !m{/[012]$} } map { glob "/proc/$_/fd/*" } @pids;
+}
+
 for my $signal (qw(INT KILL))
 {
 	local $ENV{TMPDIR} = PostgreSQL::Test::Utils::tempdir();
@@ -111,8 +117,9 @@ for my $signal (qw(INT KILL))
 	{
 		unlike(join(q{}, map { slurp_file("/proc/$_/cmdline") } @pids), qr/first|hidden/, 'no secret is on a command line');
 		is(scalar(grep { slurp_file("/proc/$_/environ") =~ /PGPASSWORD=first/ } @pids), 1, q{one side's password does not reach the other});
-		is_deeply([ grep { /pipe:|[.]spinbench-/ } map { readlink($_) // q{} } grep { !m{/[012]$} } map { glob "/proc/$_/fd/*" } @pids ],
-			[], 'nor does a descriptor of ours');
+		my %ours = map { ($_ => 1) } descriptors_of($job->{harness}{KIDS}[0]{PID});
+		delete @ours{ descriptors_of($$) };
+		is_deeply([ grep { $ours{$_} && !/[(]deleted[)]/ } descriptors_of(@pids) ], [], 'nor does a descriptor of ours');
 	}
 	$job->{harness}->signal($signal);
 	is(finish($job, $PROMPTLY)->{status}, $signal eq 'INT' ? 130 : 'signal 9', "SIG$signal ends it");

@@ -63,6 +63,16 @@ put_setting(Settings *settings, Setting setting)
 	(void) list_add(settings, setting);
 }
 
+/* "1,000" is more likely a thousand than a 1 and a 0. */
+static void
+check_list_item(const char *list, const char *item, bool first)
+{
+	if (!first && item[0] == '0' && isdigit((unsigned char) item[1]))
+		fail(
+			"%s has \"%.*s\" after a comma; a comma separates a list's values, so write numbers without one",
+			list, (int) strcspn(item, ",:"), item);
+}
+
 void
 add_setting(Settings *settings, const WorkloadField *field, const char *text)
 {
@@ -72,12 +82,7 @@ add_setting(Settings *settings, const WorkloadField *field, const char *text)
 	for (size_t length;; text += length + 1)
 	{
 		length = strcspn(text, separators);
-
-		/* "1,000" is more likely a thousand than a 1 and a 0. */
-		if (setting.values.count > 0 && text[0] == '0' && isdigit((unsigned char) text[1]))
-			fail(
-				"--%s has \"%.*s\" after a comma; a comma separates a list's values, so write numbers without one",
-				field_option(field), (int) length, text);
+		check_list_item(psprintf("--%s", field_option(field)), text, setting.values.count == 0);
 		(void) list_add(&setting.values, checked_value(field, pnstrdup(text, length)));
 		if (text[length] == '\0')
 			break;
@@ -113,6 +118,34 @@ overlay_settings(const Settings *base, const Settings *changes)
 	for_each(setting, changes)
 		put_setting(&both, *setting);
 	return both;
+}
+
+/* Adds a lock for each combination of the lists in a name such as "ttas:a=1,2:b=3,4". */
+void
+add_lock_variants(Words *locks, const char *name, int most)
+{
+	const char *comma = strchr(name, ',');
+	const char *value = comma;
+	const char *rest;
+
+	while (value != NULL && value > name && value[-1] != '=' && value[-1] != ':')
+		value--;
+	if (value == NULL || value == name || value[-1] != '=')
+	{
+		if (locks->count == most)
+			fail("these lists make more than %d locks", most);
+		(void) list_add(locks, name);
+		return;
+	}
+	rest = comma + strcspn(comma, ":");
+	for (const char *item = value; item <= rest; item += strcspn(item, ",:") + 1)
+	{
+		check_list_item(name, item, item == value);
+		add_lock_variants(locks,
+						  psprintf("%.*s%.*s%s", (int) (value - name), name,
+								   (int) strcspn(item, ",:"), item, rest),
+						  most);
+	}
 }
 
 /* Lists make a grid, with a workload for each combination of their values. */

@@ -26,6 +26,7 @@ extern void add_setting(Settings *settings, const WorkloadField *field, const ch
 extern void add_assignments(Settings *settings, const char *text, const char *separators);
 
 extern Settings overlay_settings(const Settings *base, const Settings *changes);
+extern void add_lock_variants(Words *locks, const char *name, int most);
 extern double count_workloads(const Settings *settings);
 extern Workload nth_workload(const Settings *settings, int n, const char *tight_pin);
 

@@ -47,7 +47,8 @@ static Counts
 counts_for(const Agenda *agenda, int which)
 {
 	int most = agenda->workers.values[agenda->workers.length - 1];
-	int wanted[] = {1, Min(usable_cpus(agenda), most), most};
+	int wanted[] = {1, Min(usable_cpus(agenda), most), most, Min(agenda->cores_in_a_socket, most),
+					Min(agenda->cores_in_a_cache, most)};
 	Counts counts = {0};
 
 	if (which == EVERY_COUNT || agenda->options->workers.length > 0)
@@ -81,13 +82,16 @@ add_locks(Agenda *agenda, SectionType type, const Question *question, const Word
 {
 	Counts counts = counts_for(agenda, question->counts);
 	Settings own = {0};
+	Settings candidates_own = agenda->options->candidate_workload;
 	Settings baseline;
 	Settings candidate;
 
 	if (question->fields != NULL)
 		add_assignments(&own, question->fields, " ");
+	if (question->candidate_fields != NULL)
+		add_assignments(&candidates_own, question->candidate_fields, " ");
 	baseline = overlay_settings(&agenda->options->workload, &own);
-	candidate = overlay_settings(&baseline, &agenda->options->candidate_workload);
+	candidate = overlay_settings(&baseline, &candidates_own);
 	if (count_workloads(&candidate) != count_workloads(&baseline))
 		fail_usage("--candidate-set must not name a field that has a list");
 	check_row_count(agenda->tasks.count + count_workloads(&baseline) * counts.length);
@@ -163,6 +167,28 @@ plan_servers(Agenda *agenda, const char *lock)
 		add_question(agenda, SECTION_SERVERS, &(Question){title, lock, lock});
 }
 
+static void
+plan_sweep(Agenda *agenda)
+{
+	Words locks = {0};
+
+	for_each(operand, &agenda->options->operands)
+		add_lock_variants(&locks, *operand, MAX_SIDES);
+	add_locks(agenda, SECTION_SWEEP, &(Question){"Throughput by workers"}, &locks);
+}
+
+/* Each variant of the candidate gets a section. */
+static void
+plan_comparison(Agenda *agenda)
+{
+	const Words *operands = &agenda->options->operands;
+	Words candidates = {0};
+
+	add_lock_variants(&candidates, operands->items[1], MAX_ROWS);
+	for_each(candidate, &candidates)
+		add_question(agenda, SECTION_COMPARE, &(Question){NULL, operands->items[0], *candidate});
+}
+
 static Result
 new_result(const Options *options)
 {
@@ -221,9 +247,9 @@ make_agenda(const Options *options)
 		add_locks(&agenda, SECTION_RUN, &(Question){"Single runs", .counts = ALL_CPUS},
 				  &(Words){1, &first});
 	else if (options->command == COMMAND_SWEEP)
-		add_locks(&agenda, SECTION_SWEEP, &(Question){"Throughput by workers"}, &options->operands);
+		plan_sweep(&agenda);
 	else if (options->command == COMMAND_COMPARE)
-		add_locks(&agenda, SECTION_COMPARE, &(Question){0}, &options->operands);
+		plan_comparison(&agenda);
 	else if (options->command == COMMAND_SURVEY)
 		plan_survey(&agenda);
 	else if (options->command == COMMAND_SERVERS)

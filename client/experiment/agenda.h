@@ -50,12 +50,16 @@ typedef struct Agenda
 	Warnings of_workers;
 	const char *tight_pin;
 	double loops_per_us;
+	int cores_in_a_socket; /* these two are 0 unless there are several */
+	int cores_in_a_cache;
 } Agenda;
 
 /* Which worker counts a question is put at, unless the user names them. */
 #define ALONE 1
 #define ALL_CPUS 2
 #define CROWDED 4
+#define ONE_SOCKET 8 /* its cores; only where there are several sockets */
+#define ONE_CACHE 16 /* its cores; only where a socket has several caches */
 #define EVERY_COUNT 0
 
 typedef struct Question
@@ -66,6 +70,7 @@ typedef struct Question
 	const char *fields; /* assignments with spaces between, or NULL */
 	int counts;
 	bool control;
+	const char *candidate_fields;
 } Question;
 
 /* agenda.c.  All of these exit on failure. */

@@ -30,17 +30,36 @@ static const Question questions[] = {
 	{"Does TAS_SPIN help when holders take page faults?", "tas", "ttas", "stall=fault", ALL_CPUS},
 	{"Could C11 atomics replace s_lock.h?", "ttas", "c11", NULL, ALONE | ALL_CPUS},
 	{"Would futex waits beat sleeping?", "s_lock", "futex", NULL, ALONE | CROWDED},
+	{"What does it cost to share the lock between sockets?", "s_lock", "s_lock", "pin=by_socket",
+	 ONE_SOCKET, .candidate_fields = "pin=across_sockets"},
+	{"Does TAS_SPIN help within one socket?", "tas", "ttas", "pin=by_socket", ONE_SOCKET},
+	{"Does TAS_SPIN help within one cache?", "tas", "ttas", "pin=by_cache", ONE_CACHE},
 };
 
-/* A question about a delay that this CPU lacks is left out. */
+/* A question about a delay or a socket that this machine lacks is left out. */
+static bool
+can_be_put(const Agenda *agenda, const Words *available, const Question *question)
+{
+	if ((question->counts == ONE_SOCKET && agenda->cores_in_a_socket < 2) ||
+		(question->counts == ONE_CACHE && agenda->cores_in_a_cache < 2))
+		return false;
+	return find_word(available, question->baseline) >= 0 &&
+		find_word(available, question->candidate) >= 0;
+}
+
 void
 plan_survey(Agenda *agenda)
 {
 	Words available = available_locks(agenda->server);
+	bool can_pin = strcmp(agenda->tight_pin, "none") != 0;
 
+	agenda->cores_in_a_socket = cores_in_first_of_several(agenda->server, "socket", "true");
+	agenda->cores_in_a_cache = cores_in_first_of_several(agenda->server, "cache", "socket");
 	for (const Question *question = questions; question < questions + lengthof(questions);
 		 question++)
-		if (find_word(&available, question->baseline) >= 0 &&
-			find_word(&available, question->candidate) >= 0)
+		if (can_be_put(agenda, &available, question))
 			add_question(agenda, SECTION_COMPARE, question);
+	if (can_pin && !agenda->options->dry_run &&
+		agenda->workers.values[agenda->workers.length - 1] > 1)
+		agenda->result.line_latency = read_line_latency(agenda->server);
 }

@@ -21,10 +21,12 @@ typedef struct Finding
 typedef LIST_OF(Finding) Findings;
 
 /* These say that a figure may be wrong, not only what lies behind it. */
-static const WarningCode grave_warnings[] = {
-	WARN_busy_machine,	WARN_steal,			  WARN_throttled, WARN_short_run,
-	WARN_assert_build,	WARN_header_mismatch, WARN_overlap,	  WARN_failed_transactions,
-	WARN_different_data};
+static const WarningCode grave_warnings[] = {WARN_busy_machine,	  WARN_steal,
+											 WARN_throttled,	  WARN_short_run,
+											 WARN_assert_build,	  WARN_header_mismatch,
+											 WARN_overlap,		  WARN_failed_transactions,
+											 WARN_different_data, WARN_unoptimized_build,
+											 WARN_misplaced_lock};
 
 /* Rounded up, so that the claim stays true. */
 static const char *
@@ -89,8 +91,8 @@ static void
 put_finding(StringInfo out, const Result *result, const Finding *finding)
 {
 	const ResultRow *row = finding->row;
-	const char *baseline = shortened(row->sides[0].lock, NAMEDATALEN);
-	const char *candidate = shortened(row->sides[1].lock, NAMEDATALEN);
+	const char *baseline = shortened(row->sides[0].lock, 2 * LINE_WIDTH);
+	const char *candidate = shortened(row->sides[1].lock, 2 * LINE_WIDTH);
 
 	if (result->patch.count > 0 || strcmp(baseline, candidate) == 0)
 	{
@@ -225,7 +227,7 @@ put_highest_rate(StringInfo out, const Section *section)
 			best = row;
 	put_wrapped(out, "  - ",
 				psprintf("%s made %s acquisitions a second at %s%s.",
-						 shortened(best->sides[0].lock, NAMEDATALEN),
+						 shortened(best->sides[0].lock, 2 * LINE_WIDTH),
 						 as_count(best->sides[0].figures.ops_per_sec), count_phrase(section, best),
 						 section->rows.count > 1 ? ", the highest rate measured" : ""));
 }

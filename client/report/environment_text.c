@@ -10,7 +10,7 @@
 /* A group's first fact stands bare, and the others with their names. */
 static const char *const groups[][14] = {
 	{"  CPU:     ", "cpu_model", "architecture", "usable_cpus", "cores", "threads_per_core",
-	 "numa_nodes", "hypervisor", "governor", "cpu_quota", NULL},
+	 "caches", "sockets", "numa_nodes", "hypervisor", "governor", "cpu_quota", NULL},
 	{"  Kernel:  ", "kernel", "preemption", "clock_source", "clock_step_ns", NULL},
 	{"  Server:  ", "server_version", "server_hash", "assertions", "pgbench_scale", "settings",
 	 NULL},

@@ -98,7 +98,7 @@ section_subject(const Section *section)
 	if (section->type != SECTION_COMPARE)
 		return shortened(section->title, 2 * LINE_WIDTH);
 	return psprintf("%s -> %s", shortened(sides[0].lock, LINE_WIDTH),
-					shortened(sides[1].lock, LINE_WIDTH));
+					shortened(sides[1].lock, 2 * LINE_WIDTH));
 }
 
 const char *

@@ -41,7 +41,7 @@ row_name(const Result *result, const Section *section, const ResultRow *row)
 
 	if (result->patch.count > 0)
 		return psprintf("%s, %s", shortened(section->title, 50), count_phrase(section, row));
-	return psprintf("%s%s%s, %s", shortened(section_subject(section), 44),
+	return psprintf("%s%s%s, %s", shortened(section_subject(section), 70),
 					*fields && result->sections.count > 1 ? ", " : "",
 					result->sections.count > 1 ? shortened(fields, 24) : "",
 					count_phrase(section, row));

@@ -38,7 +38,7 @@ begin_row(Table *table, const View *view, const ResultRow *row)
 		appendStringInfo(values, "%s%s", values->len > 0 ? "/" : "",
 						 row ? axis_value(row, *axis) : (*axis)->name);
 	if (view->axes.count > 0)
-		add_cell(table, row || values->len <= 18 ? values->data : "workload");
+		add_cell(table, values->data);
 	add_cell(table, row ? psprintf("%.9g", row->workers) : count_heading(view->section));
 	pg_free(values->data);
 }
@@ -134,6 +134,7 @@ put_heading(const View *view, const char *origin)
 	const char *subject = section_subject(view->section);
 	const char *title = printable(view->section->title);
 	const char *workload = workload_phrase(view->section, &view->axes);
+	const ResultSide *sides = view->section->rows.items[0].sides;
 	const char *lead = "; each row has its own";
 
 	end_line(view->out);
@@ -146,6 +147,11 @@ put_heading(const View *view, const char *origin)
 		workload = psprintf("%s%s %s", workload, lead, (*axis)->name);
 		lead = " /";
 	}
+	if (!isnan(sides[0].figures.lock_node))
+		workload =
+			psprintf("%s; the lock is on NUMA node %.9g", workload, sides[0].figures.lock_node);
+	if (fabs(sides[1].figures.lock_node - sides[0].figures.lock_node) > 0)
+		workload = psprintf("%s -> %.9g", workload, sides[1].figures.lock_node);
 	if (*workload != '\0')
 		put_wrapped(view->out, "  workload: ", workload);
 }

@@ -9,6 +9,7 @@
 
 #define MAX_COLUMNS 32
 #define GAP 2
+#define MOST_LONG_KEYS 1000
 
 /* The key columns together, and any one other column, fit on a line. */
 #define WIDEST_CELL 38
@@ -25,10 +26,14 @@ add_cell(Table *table, const char *text)
 {
 	Words *row = &table->rows.items[table->rows.count - 1];
 	bool key = row->count < table->key_columns;
+	int width = key ? WIDEST_KEYS / table->key_columns - GAP : WIDEST_CELL;
 
+	/* Cut short, two keys might read the same. */
+	if (key && strlen(printable(text)) > (size_t) width && table->long_keys.count < MOST_LONG_KEYS)
+		text =
+			psprintf("[%d]", intern_word(&table->long_keys, shortened(text, 2 * LINE_WIDTH)) + 1);
 	if (row->count < MAX_COLUMNS)
-		(void) list_add(
-			row, shortened(text, key ? WIDEST_KEYS / table->key_columns - GAP : WIDEST_CELL));
+		(void) list_add(row, shortened(text, width));
 }
 
 /* The key columns, and those from "first" up to "end". */
@@ -67,4 +72,6 @@ put_table(StringInfo out, const Table *table)
 			end_line(out);
 		put_columns(out, table, widths, first, end);
 	}
+	for (int i = 0; i < table->long_keys.count; i++)
+		put_wrapped(out, psprintf("  [%d] ", i + 1), table->long_keys.items[i]);
 }

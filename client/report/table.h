@@ -9,6 +9,7 @@
 
 typedef struct Table
 {
+	Words long_keys; /* that are shown by a number, and spelt out below the table */
 	int key_columns; /* the first ones, which every part repeats */
 	LIST_OF(Words) rows; /* the first is the heading */
 } Table;

@@ -26,6 +26,20 @@ put_head(StringInfo out, const Result *result)
 					"INCOMPLETE: the command was cut short, and this is what it had so far.");
 }
 
+static void
+put_line_latency(StringInfo out, const Facts *distances)
+{
+	if (distances->count > 0)
+		appendStringInfoString(out, "\nPassing a cache line between two CPUs, for a few pairs\n");
+	for_each(each, distances)
+		put_wrapped(out, "  ",
+					psprintf("%s%s: %s ns",
+							 strcmp(each->name, "remote") == 0 || strcmp(each->name, "unknown") == 0
+								 ? ""
+								 : "same ",
+							 each->name, printable(each->value)));
+}
+
 static bool
 has_section(const Result *result, bool of_pgbench)
 {
@@ -80,6 +94,7 @@ write_text_report(StringInfo out, const Result *result)
 	add_environment(&environments, "baseline", &result->environment);
 	add_environment(&environments, "candidate", &result->candidate_environment);
 	put_environments(out, &environments);
+	put_line_latency(out, &result->line_latency);
 	for_each(section, &result->sections)
 		put_section(out, result, section, &notes);
 	put_legend(out, result);

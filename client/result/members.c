@@ -43,6 +43,7 @@ const Member result_members[] = {
 	OF(Result, patch, FACTS, NONE),
 	OF(Result, environment, FACTS, NONE),
 	OF(Result, candidate_environment, FACTS, NONE),
+	OF(Result, line_latency, FACTS, NONE),
 	OF(Result, warnings, FACTS, NONE),
 	OF(Result, sections, SECTIONS, NONE),
 	{NULL}};

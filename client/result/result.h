@@ -104,6 +104,7 @@ typedef struct Result
 	Facts patch; /* what was compared, if it was a patch */
 	Facts environment;
 	Facts candidate_environment; /* empty on one server */
+	Facts line_latency; /* nanoseconds to pass a cache line, by distance */
 	Facts warnings; /* the meaning of each code */
 	LIST_OF(Section) sections;
 } Result;

@@ -142,6 +142,41 @@ settle_worker_counts(Session *session, Counts *counts)
 	return *PQgetvalue(rows, 0, 1) == 't' ? WARNING_BIT(WARN_few_slots) : 0;
 }
 
+/*
+ * The usable cores of the first socket or cache, if there is a second one within
+ * the same thing; else 0.  The arguments are SQL of our own.
+ */
+int
+cores_in_first_of_several(Session *session, const char *place, const char *within)
+{
+	PGresult *rows = require_rows(
+		session,
+		psprintf(
+			"WITH cpus AS (SELECT cpu, core, %s AS place, %s AS outer_place FROM spinlock_topology() WHERE usable) "
+			"SELECT count(DISTINCT core) FROM cpus WHERE place IS NOT NULL AND "
+			"outer_place = (SELECT outer_place FROM cpus ORDER BY cpu LIMIT 1) GROUP BY place ORDER BY place",
+			place, within),
+		NO_PARAMETERS);
+
+	return PQntuples(rows) > 1 ? (int) strtol(PQgetvalue(rows, 0, 0), NULL, 10) : 0;
+}
+
+/* For each distance between CPUs, the nanoseconds of its sampled pairs. */
+Facts
+read_line_latency(Session *session)
+{
+	Facts facts = {0};
+
+	add_facts(
+		&facts,
+		require_rows(
+			session,
+			"SELECT coalesce(distance, 'unknown'), string_agg(round(latency_ns)::text, ', ' ORDER BY latency_ns) "
+			"FROM spinlock_line_latency() WITH ORDINALITY GROUP BY 1 ORDER BY min(ordinality)",
+			NO_PARAMETERS));
+	return facts;
+}
+
 /* Every kind, and ttas with every delay. */
 Words
 available_locks(Session *session)

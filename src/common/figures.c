@@ -63,6 +63,7 @@ side_figures(const Row *row, int side)
 	figures.context_switches = (double) tally->context_switches;
 	figures.page_faults = (double) tally->page_faults;
 	figures.page_size = sum->page_size > 0 ? (double) sum->page_size : NAN;
+	figures.lock_node = sum->lock_node_from_1 > 0 ? (double) sum->lock_node_from_1 - 1 : NAN;
 	set_wait_figures(&figures, sum->waits);
 	if (sum->counts_waits)
 	{

@@ -21,7 +21,7 @@
 /* Stalls matter if they may cost this part of it. */
 #define WEIGHTY_STALL_SHARE 0.001
 
-#define ACQUISITIONS_PER_SLICE 500
+#define ACQUISITIONS_PER_SLICE(workers) Max(500, 25 * (workers))
 
 /* These are long beside the time that the scheduler takes to switch processes, and to move them. */
 #define CROWDED_SLICE_NS (50 * NANOS_PER_MS)
@@ -81,7 +81,7 @@ lock_needs(const Workload *workload, const Measurement *trial, const TrialFacts 
 		/* Workers that are let loose stay at first where another side pinned them. */
 		{.wanted_slice_ns = facts->pinned_otherwise ? REPINNED_SLICE_NS : 0},
 		{.wanted_slice_ns = SLICE_TO_EVENT_RATIO * wait_ns},
-		{.wanted_slice_ns = as_need(ACQUISITIONS_PER_SLICE * ns_per_operation)},
+		{.wanted_slice_ns = as_need(ACQUISITIONS_PER_SLICE(facts->workers) * ns_per_operation)},
 		needs_of_stalls(workload, facts->workers, ns_per_operation),
 		needs_of_queues(workload, facts, ns_per_operation),
 	};

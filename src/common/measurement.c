@@ -12,8 +12,8 @@
 #define MOST_OVERLAP_SHARE 0.02
 #define MOST_FAILED_SHARE 0.001
 
-/* One operation more or less in a slice must not matter. */
-#define LEAST_OPERATIONS_PER_SLICE 100
+/* Each CPU has an operation under way as a slice ends, and those must not matter. */
+#define LEAST_OPERATIONS_PER_SLICE(cpus) Max(100, 5 * (cpus))
 
 /* The kernel reports CPU time in ticks of this length. */
 #define TICK_NS (10.0 * NANOS_PER_MS)
@@ -48,6 +48,7 @@ add_measurement(Measurement *sum, const Measurement *more)
 	sum->warnings |= more->warnings;
 	sum->cpus = more->cpus;
 	sum->page_size = Max(sum->page_size, more->page_size);
+	sum->lock_node_from_1 = more->lock_node_from_1;
 	sum->counts_waits = more->counts_waits;
 	sum->should_wait = more->should_wait;
 	if (more->waits == NULL)
@@ -70,11 +71,12 @@ exceeds_share(int64 part, double share, int64 whole)
 }
 
 static bool
-hardly_met(const Tally *tally)
+hardly_met(const Tally *tally, int64 cpus)
 {
 	/* Waiters that sleep make few attempts, yet they did meet. */
 	return !exceeds_share(tally->contended, LEAST_CONTENDED_SHARE, tally->operations) &&
-		!exceeds_share(tally->sleeps * NANOS_PER_MS, LEAST_CONTENDED_SHARE, tally->elapsed_ns);
+		!exceeds_share(tally->sleeps * NANOS_PER_MS, LEAST_CONTENDED_SHARE,
+					   tally->elapsed_ns * Max(cpus / 2, 1));
 }
 
 /* Whether a sum of the kernel's counts is more than their rounding can explain. */
@@ -85,16 +87,32 @@ is_beyond_rounding(int64 nanoseconds, const Tally *tally)
 }
 
 /*
+ * A loss of so many CPUs' time is too much.  One disturbed CPU can hold up all
+ * the others through the lock, so this grows far more slowly than the machine.
+ */
+static double
+tolerated_loss(int64 cpus)
+{
+	return 0.03 * sqrt((double) cpus);
+}
+
+static bool
+lost_cpu_to_hypervisor(const Tally *tally, int64 cpus)
+{
+	return (double) tally->stolen_ns > 1.5 * TICK_NS &&
+		exceeds_share(tally->stolen_ns,
+					  fmin(MOST_STOLEN_SHARE * (double) cpus, tolerated_loss(cpus)),
+					  tally->metered_ns);
+}
+
+/*
  * Our processes also wait for a CPU when there are too many of them, and others
  * also run while ours sleep.  Only both together show a loss to a neighbour.
- *
- * One disturbed CPU can hold up all the others through the lock, so the
- * tolerance, in CPUs, grows far more slowly than the machine.
  */
 static bool
 lost_cpu_to_others(const Tally *tally, int64 cpus)
 {
-	double tolerance = Max(0.1, 0.03 * sqrt((double) cpus));
+	double tolerance = fmax(0.1, tolerated_loss(cpus));
 
 	return exceeds_share(tally->ready_ns, tolerance, tally->elapsed_ns) &&
 		exceeds_share(tally->foreign_ns, tolerance, tally->metered_ns) &&
@@ -115,12 +133,11 @@ measurement_warnings(const Measurement *measurement)
 {
 	const Tally *tally = &measurement->tally;
 	const bool applies[WARNING_COUNT] = {
-		[WARN_uncontended] = measurement->should_wait && hardly_met(tally),
+		[WARN_uncontended] = measurement->should_wait && hardly_met(tally, measurement->cpus),
 		[WARN_unfair] = (measurement->fairness < LEAST_FAIRNESS),
-		[WARN_steal] = (double) tally->stolen_ns > 1.5 * TICK_NS &&
-			exceeds_share(tally->stolen_ns, MOST_STOLEN_SHARE,
-						  tally->metered_ns * measurement->cpus),
-		[WARN_short_run] = tally->operations < LEAST_OPERATIONS_PER_SLICE * tally->slices,
+		[WARN_steal] = lost_cpu_to_hypervisor(tally, measurement->cpus),
+		[WARN_short_run] =
+			tally->operations < LEAST_OPERATIONS_PER_SLICE(measurement->cpus) * tally->slices,
 		[WARN_busy_machine] = lost_cpu_to_others(tally, measurement->cpus),
 		[WARN_waits_cut] = waits_were_cut(measurement->waits, tally),
 		[WARN_overlap] = exceeds_share(tally->overlap_ns, MOST_OVERLAP_SHARE, tally->elapsed_ns),

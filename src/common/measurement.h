@@ -37,6 +37,7 @@ typedef struct Measurement
 	Warnings warnings; /* those that a single round can tell */
 	int64 cpus; /* how many a lock's workers can keep busy; 0 for pgbench */
 	int64 page_size; /* of the lock's page; 0 if unknown */
+	int64 lock_node_from_1; /* its NUMA node plus 1; 0 if there was no choice */
 	bool counts_waits; /* "contended" and "sleeps" mean something */
 	bool should_wait; /* workers that meet on the lock have to wait for it */
 	WaitCounts *waits; /* for the lock, or pgbench's latencies; NULL if not timed */

@@ -27,6 +27,7 @@ static const NamedNumber numbers[] = {
 	{"least_slice_ns", offsetof(Measurement, needs.least_slice_ns)},
 	{"least_sample_ns", offsetof(Measurement, needs.least_sample_ns)},
 	{"cpus", offsetof(Measurement, cpus)},
+	{"lock_node_from_1", offsetof(Measurement, lock_node_from_1)},
 	{"page_size", offsetof(Measurement, page_size)},
 };
 

@@ -19,7 +19,7 @@ WARNING_CODE(throttled,
 			 "A CPU quota paused the server during the run; lift the quota or use fewer workers.")
 WARNING_CODE(
 	steal,
-	"The hypervisor took over 2% of the time of the CPUs in use; repeat the run, or use a dedicated machine.")
+	"The hypervisor took enough time from the CPUs in use to matter; repeat the run, or use a dedicated machine.")
 WARNING_CODE(
 	coarse_clock,
 	"The clock is slow or coarse, so short waits are mismeasured; choose another clock source.")
@@ -71,3 +71,12 @@ WARNING_CODE(
 WARNING_CODE(
 	one_instance,
 	"With one instance on each side, the interval leaves out where its code and memory happen to lie; tools/ab uses several.")
+WARNING_CODE(
+	mixed_cores,
+	"The workers ran on fast and on slow cores, which shapes rates and fairness; pin them to one kind, as spinlock_topology() lists them.")
+WARNING_CODE(
+	misplaced_lock,
+	"The lock could not be put, or be seen to be, on its NUMA node; allow mbind() in the container and set min_dynamic_shared_memory to 0.")
+WARNING_CODE(
+	unoptimized_build,
+	"The server or the extension was compiled without optimization, which slows its locks; build with -O2.")

@@ -23,7 +23,7 @@ WORKLOAD_FIELD(shared_pct, FLOAT8, 0, 100, "0", "0", ALWAYS, IF_CHANGED, "share 
 WORKLOAD_FIELD(queue_size, INT8, 0, 1073741824, "16384", "16384", IN_A_RING, IF_USED, "bytes in each queue of a ring")
 WORKLOAD_FIELD(message, TEXT, 0, 1073741824, "xyzzy", "xyzzy", IN_A_RING, IF_USED, "what a ring carries")
 WORKLOAD_FIELD(batch, INT4, 1, 65536, "1", "1", ALWAYS, IF_CHANGED, "messages per flush")
-WORKLOAD_FIELD(pin, TEXT, 0, 32768, CAN_PIN ? "spread" : "none", "none", ALWAYS, IF_USED, "none, spread, compact or a list: 0,2-5")
+WORKLOAD_FIELD(pin, TEXT, 0, 32768, CAN_PIN ? "spread" : "none", "none", ALWAYS, IF_USED, "none, spread, by_socket... or a list: 0,2-5")
 WORKLOAD_FIELD(spins_per_delay, INT4, 1, 1000000, NULL, NULL, ALWAYS, IF_CHANGED, "spins before a sleep, held fixed")
 WORKLOAD_FIELD(stall, STALL, 0, 64, "none", "none", ALWAYS, IF_CHANGED, "holder's stall: none, yield, sleep, fault")
 WORKLOAD_FIELD(stall_every, INT4, 1, 1000000000, "1000", "1000", WITH_A_STALL, IF_USED, "acquisitions per stall")

@@ -10,8 +10,10 @@
 #include "common/distribution.h"
 #include "leader/assess.h"
 #include "leader/fit.h"
+#include "leader/placement.h"
+#include "platform/affinity.h"
 #include "platform/build.h"
-#include "platform/topology.h"
+#include "platform/pages.h"
 
 #define MOST_WORK_STRETCH 1.5
 
@@ -21,6 +23,7 @@ build_warnings(void)
 	const bool applies[WARNING_COUNT] = {
 		[WARN_coarse_clock] = clock_is_coarse(),
 		[WARN_assert_build] = server_has_assertions(),
+		[WARN_unoptimized_build] = !server_is_optimized(),
 		[WARN_header_mismatch] = headers_differ_from_server(),
 	};
 
@@ -50,6 +53,8 @@ assess_side(Leader *leader, int number, const RoundFacts *facts, int usable_cpus
 	int traits = leader->crew.sides[number].lock.kind->traits;
 	int workers = leader->crew.segment->workers;
 	int leaders = workload->pattern != PATTERN_TIGHT;
+	int chosen_node = leader->crew.segment->sides[number].lock_node;
+	int real_node = chosen_node >= 0 ? node_at(segment_cell(leader->crew.segment, number, 0)) : -1;
 
 	/* A hidden wait shows only through an LWLock's word that it slept. */
 	bool counts_waits = !(traits & LOCK_IS_NO_LOCK) &&
@@ -59,6 +64,7 @@ assess_side(Leader *leader, int number, const RoundFacts *facts, int usable_cpus
 		.fairness = jain_fairness(record->per_worker, workers),
 		.cpus = Min(cpus_for_workers(&record->cpus, workers) + leaders, usable_cpus),
 		.page_size = Max(facts->page_size, 0),
+		.lock_node_from_1 = real_node + 1,
 		.counts_waits = counts_waits,
 
 		/* Readers fight over the cache line, and need never wait for the lock. */
@@ -71,6 +77,8 @@ assess_side(Leader *leader, int number, const RoundFacts *facts, int usable_cpus
 		[WARN_oversubscribed] = oversubscribed,
 		[WARN_starved] = record->starved,
 		[WARN_throttled] = facts->throttled,
+		[WARN_mixed_cores] = mixes_core_kinds(&record->cpus),
+		[WARN_misplaced_lock] = real_node != chosen_node,
 	};
 
 	add_tally(&side.tally, &facts->metered, 1);

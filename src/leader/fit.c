@@ -4,9 +4,8 @@
  */
 #include "postgres.h"
 
-#include "common/names.h"
 #include "leader/fit.h"
-#include "platform/topology.h"
+#include "leader/placement.h"
 #include "worker/work.h"
 
 /* Of a ring's queues, and again of its members' copies of the message. */
@@ -15,77 +14,14 @@
 /* A false loops_per_us must not stretch the work far past its limit. */
 #define MAX_REAL_WORK_NS 15000000
 
-typedef enum PinName
-{
-	PIN_LIST = -1,
-	PIN_NONE,
-	PIN_SPREAD,
-	PIN_COMPACT
-} PinName;
-
-static const char *const pin_names[] = {"none", "spread", "compact", NULL};
-
 static double last_measured_speed = 0;
-
-/* Whether any machine could take it. */
-bool
-pin_is_valid(const char *pin)
-{
-	CpuList cpus;
-
-	return find_name(pin, pin_names) != PIN_LIST || cpulist_parse(pin, &cpus);
-}
-
-/* The CPUs that workers take in turn; none if they are not pinned. */
-void
-workload_cpus(const Workload *workload, CpuList *cpus)
-{
-	PinName pin = (PinName) find_name(workload->pin, pin_names);
-	CpuList allowed;
-
-	cpus->count = 0;
-	if (pin == PIN_NONE)
-		return;
-	if (!CAN_PIN)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("pin must be none on this platform"));
-
-	allowed_cpus(&allowed);
-	if (pin != PIN_LIST)
-	{
-		*cpus = allowed;
-		order_cpus(cpus, pin == PIN_SPREAD);
-		return;
-	}
-	(void) cpulist_parse(workload->pin, cpus);
-	for (int i = 0; i < cpus->count; i++)
-		if (cpulist_position(&allowed, cpus->cpus[i]) < 0)
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("pin names CPU %d, which the server may not use", cpus->cpus[i]),
-					errdetail("It may use %d CPUs, numbered from %d to %d.", allowed.count,
-							  allowed.cpus[0], allowed.cpus[allowed.count - 1]));
-}
-
-/* How many different CPUs so many workers get, quotas aside. */
-int
-cpus_for_workers(const CpuList *pinned, int workers)
-{
-	int different = 0;
-
-	if (pinned->count == 0)
-		return workers;
-	for (int i = 0; i < Min(pinned->count, workers); i++)
-		different += cpulist_position(pinned, pinned->cpus[i]) == i;
-	return different;
-}
 
 void
 check_workload_fits(const Workload *workload, int workers)
 {
-	CpuList cpus;
 	double members = workers + 1;
 
-	workload_cpus(workload, &cpus);
+	check_pin_fits(workload);
 	if (workload->pattern == PATTERN_TIGHT)
 		return;
 	if (members * (double) Max(workload->queue_size, (int64) strlen(workload->message)) >

@@ -5,12 +5,8 @@
 #ifndef LEADER_FIT_H
 #define LEADER_FIT_H
 
-#include "platform/cpulist.h"
 #include "segment/segment.h"
 
-extern bool pin_is_valid(const char *pin);
-extern void workload_cpus(const Workload *workload, CpuList *cpus);
-extern int cpus_for_workers(const CpuList *pinned, int workers);
 extern void check_workload_fits(const Workload *workload, int workers);
 extern void calibrate_workload(Workload *workload, double loops_per_us);
 extern void calibrate_sides(Side *sides, int side_count);

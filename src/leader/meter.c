@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 
 #include "leader/meter.h"
-#include "platform/topology.h"
+#include "platform/affinity.h"
 
 Meter *
 meter_create(const Leader *leader)
@@ -24,13 +24,13 @@ meter_create(const Leader *leader)
 	{
 		const CpuList *pinned = &leader->records[side].cpus;
 
-		/* The leader of a ring is never pinned. */
+		/* The leader of a ring works too, on a CPU of its own. */
 		if (pinned->count == 0 || leader->crew.sides[side].workload.pattern != PATTERN_TIGHT)
 		{
 			allowed_cpus(&meter->cpus);
 			break;
 		}
-		for (int i = 0; i < Min(pinned->count, segment->workers); i++)
+		for (int i = 0; i < pinned->count; i++)
 			if (cpulist_position(&meter->cpus, pinned->cpus[i]) < 0)
 				meter->cpus.cpus[meter->cpus.count++] = pinned->cpus[i];
 	}

@@ -10,8 +10,10 @@
 #include "leader/assess.h"
 #include "leader/fit.h"
 #include "leader/meter.h"
+#include "leader/placement.h"
 #include "leader/progress.h"
 #include "leader/round.h"
+#include "platform/affinity.h"
 #include "platform/alarm.h"
 #include "platform/cgroup.h"
 #include "platform/pages.h"
@@ -40,6 +42,7 @@ static void
 end_round_early(int code, Datum crew)
 {
 	alarm_cancel();
+	(void) confine_to_cpus(NULL);
 	crew_abort((Crew *) DatumGetPointer(crew));
 }
 
@@ -56,10 +59,13 @@ with_workers(const LockSides *locks, const RoundPlan *plan, RoundTask task, void
 	MemoryContext callers = MemoryContextSwitchTo(memory);
 	Leader *leader = palloc0(sizeof(Leader));
 	Crew *crew = &leader->crew;
+	int lock_nodes[MAX_SIDES];
 	int launched;
 
+	choose_lock_nodes(locks->sides, locks->count, lock_nodes);
 	crew->sides = locks->sides;
-	crew->segment = segment_create(locks->sides, locks->count, locks->workers, &crew->mapping);
+	crew->segment =
+		segment_create(locks->sides, lock_nodes, locks->count, locks->workers, &crew->mapping);
 	crew->segment->seed = plan->seed;
 	for (int side = 0; side < locks->count; side++)
 		crew->segment->sides[side].operations_before = plan->operations_before[side];
@@ -73,7 +79,9 @@ with_workers(const LockSides *locks, const RoundPlan *plan, RoundTask task, void
 			if (crew->launched < locks->workers)
 				report_too_few_slots(locks->workers, crew->launched);
 			crew_await_ready(crew);
+			step_aside(locks->sides, locks->count, locks->workers);
 			task(leader, argument);
+			(void) confine_to_cpus(NULL);
 		}
 		crew_dismiss(crew);
 	}

@@ -9,11 +9,11 @@
  */
 #include "postgres.h"
 
-#include "leader/fit.h"
+#include "leader/placement.h"
 #include "leader/progress.h"
 #include "leader/slice.h"
 #include "leader/traffic.h"
-#include "platform/topology.h"
+#include "platform/affinity.h"
 #include "platform/usage.h"
 
 /* The leader wakes this long after a window should have closed by itself. */
@@ -32,7 +32,7 @@ leader_prepare(Leader *leader)
 		const Side *side = &leader->crew.sides[i];
 		SideRecord *record = &leader->records[i];
 
-		workload_cpus(&side->workload, &record->cpus);
+		workload_cpus(&side->workload, segment->workers, &record->cpus);
 		record->lock_states = palloc0((Size) side->workload.locks * MAX_LOCK_SIZE);
 		for (Size lock = 0; lock < (Size) side->workload.locks; lock++)
 			side->lock.kind->init(record->lock_states + lock * MAX_LOCK_SIZE);

@@ -17,6 +17,7 @@ typedef struct WorkerCounts
 } WorkerCounts;
 
 extern void choose_worker_counts(WorkerCounts *counts);
+extern void choose_one_worker_count(WorkerCounts *counts);
 extern void require_worker_slots(const WorkerCounts *counts);
 extern void check_worker_counts(const WorkerCounts *counts, const Side *sides, int side_count);
 

@@ -8,6 +8,7 @@
  *	LOCK_DESCRIPTION	a line for spinlock_kinds()
  *	LOCK_TRAITS			some of the LOCK_* bits below
  *	LOCK_LACKS			optional: NULL, or text that says why it cannot run here
+ *	LOCK_POLICY			optional: defaults for policy_fields.h, as "a=1:b=2"
  *	struct Lock			at most MAX_LOCK_SIZE bytes, with no pointers: processes
  *						map it at different addresses
  *	lock_init			makes it free; the memory is already zeroed

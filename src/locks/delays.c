@@ -56,8 +56,12 @@ DEFINE_SPIN(sb, __asm__ volatile(".inst 0xd50330ff"))
 #endif
 
 #ifdef __powerpc64__
-/* Low thread priority, then back to normal before the lock may be won. */
-DEFINE_SPIN(hmt_low, __asm__ volatile("or 1,1,1\n\tor 2,2,2"))
+/*
+ * Low thread priority, then back before the lock may be won.  Linux runs user
+ * code at "medium low".  The kernel's own way back, to "medium", would leave the
+ * worker ahead of its core's other threads, also in the other side's slices.
+ */
+DEFINE_SPIN(hmt_low, __asm__ volatile("or 1,1,1\n\tor 6,6,6"))
 #else
 #define spin_with_hmt_low NULL
 #endif

@@ -38,15 +38,8 @@
 
 struct Lock
 {
-	union
-	{
-		uint32 word;
-		struct
-		{
-			uint8 held;
-			uint16 flags;
-		};
-	};
+	uint8 held;
+	uint16 flags;
 };
 
 /* Counts down only while others are parked. */
@@ -56,7 +49,7 @@ static int64 turn_ends_at;
 static inline void
 lock_init(Lock *lock)
 {
-	lock->word = 0;
+	*lock = (Lock){0};
 }
 
 static ALWAYS_INLINE void
@@ -128,7 +121,7 @@ park(Lock *lock, SpinWait *wait, int64 nanoseconds)
 {
 	__atomic_fetch_add(&lock->flags, 1, __ATOMIC_RELAXED);
 	pgstat_report_wait_start(lock_sleep_event);
-	futex_sleep_on_cpu(&lock->word, clock_ns() + nanoseconds);
+	futex_sleep_on_cpu(wait->waiter->cpu_futexes, clock_ns() + nanoseconds);
 	pgstat_report_wait_end();
 	__atomic_fetch_sub(&lock->flags, 1, __ATOMIC_RELAXED);
 	wait->sleeps++;
@@ -144,7 +137,7 @@ lock_wait(Lock *lock, LockWaiter *me, bool shared)
 	{
 		until_clock_read = ACQUISITIONS_PER_CLOCK_READ;
 		turn_ends_at = clock_ns() + TURN_NS;
-		if (futex_wake_one_on_cpu(&lock->word))
+		if (futex_wake_one_on_cpu(me->cpu_futexes))
 			park(lock, &wait, PARK_AFTER_TURN_NS);
 	}
 	while (!spin_for_lock(lock, &wait, wait.sleeps > 0))

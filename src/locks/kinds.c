@@ -6,6 +6,7 @@
 
 #include "build_facts.h"
 #include "locks/kinds.h"
+#include "locks/policy.h"
 #include "sql/checks.h"
 
 /* tools/patch adds LOCK_COPIES: a tree's own lock code, compiled with the timed loop. */
@@ -24,6 +25,8 @@ const LockKind *const lock_kinds[] = {
 	LOCK_COPIES
 	NULL};
 /* clang-format on */
+
+const int lock_kind_count = lengthof(lock_kinds) - 1;
 
 _Static_assert(lengthof(lock_kinds) <= MAX_LOCK_KINDS, "too many lock kinds");
 
@@ -65,15 +68,33 @@ find_delay(const LockKind *kind, const char *text)
 	return delay;
 }
 
+/* Reads KIND[/DELAY][:NAME=NUMBER]... */
 NamedLock
-find_lock(const char *text)
+find_lock(const char *whole_name)
 {
+	const char *colon = strchr(whole_name, ':');
+	const char *text = pnstrdup(whole_name, strcspn(whole_name, ":"));
 	const char *slash = strchr(text, '/');
 	NamedLock lock;
 
 	lock.kind_number = find_kind(slash ? pnstrdup(text, slash - text) : text);
 	lock.kind = lock_kinds[lock.kind_number];
 	lock.delay = slash ? find_delay(lock.kind, slash + 1) : &spin_delays[0];
-	lock.name = slash ? psprintf("%s/%s", lock.kind->name, lock.delay->name) : lock.kind->name;
+	lock.name =
+		psprintf("%s%s%s%s", lock.kind->name, slash ? "/" : "", slash ? lock.delay->name : "",
+				 read_policy(lock.kind, colon ? colon + 1 : NULL, &lock.policy));
 	return lock;
+}
+
+NamedLock
+relay_lock(void)
+{
+	return (NamedLock){relay_kind.name, lock_kind_count, &relay_kind, &spin_delays[0]};
+}
+
+const LockKind *
+numbered_kind(int number)
+{
+	Assert(number >= 0 && number <= lock_kind_count);
+	return number < lock_kind_count ? lock_kinds[number] : &relay_kind;
 }

@@ -1,11 +1,13 @@
 /*
  * rw_mask_add.h
  *	  Adds to the word if the masked bits are clear, and else leaves it alone.
- *	  Does the 2017 proposal for LWLocks on POWER help, and does it hurt elsewhere?
+ *	  Does the proposal in "LWLock optimization for multicore Power machines"
+ *	  help there, and does it hurt elsewhere?
  *
- * Ordering: full barriers on success.  On POWER they are those of the server's
- * CAS, sync before and lwsync after, so that only the loop differs.
+ * Ordering: full barriers on success.  On POWER the barriers and the lock hint
+ * are those of the server's CAS, so that only the loop differs.
  */
+#include "compat.h"
 #include "locks/parts/rw_word.h"
 
 #define LOCK_DESCRIPTION "reader/writer spinlock that adds if the masked bits are clear"
@@ -18,13 +20,13 @@ lock_first_attempt(Lock *lock, bool shared)
 	uint32 conflicts;
 
 	__asm__ volatile("	sync\n"
-					 "1:	lwarx	%[word],0,%[address],1\n"
+					 "1:	lwarx	%[word],0,%[address]" POWER_CAS_HINT "\n"
 					 "	and.	%[conflicts],%[word],%[mask]\n"
 					 "	bne		2f\n"
 					 "	add		%[word],%[word],%[share]\n"
 					 "	stwcx.	%[word],0,%[address]\n"
 					 "	bne		1b\n"
-					 "2:	lwsync\n"
+					 "2:	" POWER_CAS_BARRIER "\n"
 					 : [word] "=&r"(word), [conflicts] "=&r"(conflicts), "+m"(lock->state.value)
 					 : [address] "r"(&lock->state.value), [mask] "r"(RW_CONFLICTS(shared)),
 					   [share] "r"(RW_SHARE(shared))

@@ -25,6 +25,8 @@
 #define LOCK_UNAVAILABLE 0x080
 /* Waits in LWLockAcquire(), and must never be forced. */
 #define LOCK_WAITS_IN_LWLOCK 0x100
+/* Has the wait loop of spin_loop.h, so its name may set all of policy_fields.h. */
+#define LOCK_SLEEPS_BY_POLICY 0x200
 
 #define LOCK_IS_NO_LOCK (LOCK_COUNTS_ATOMICALLY | LOCK_WRITES_NOTHING)
 

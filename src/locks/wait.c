@@ -10,9 +10,6 @@
 #include "locks/wait.h"
 #include "common/random.h"
 
-#define SHORTEST_SLEEP_US 1000
-#define LONGEST_SLEEP_US 1000000
-
 uint32 lock_sleep_event;
 LockWaiter *running_waiter;
 
@@ -24,14 +21,22 @@ sleep_us(long microseconds)
 	pgstat_report_wait_end();
 }
 
-/* Each sleep is one to two times the last; past a second they start over. */
+/* By default each sleep is one to two times the last; past a second they start over. */
 void
 sleep_like_server(SpinWait *wait)
 {
-	if (wait->sleep_us == 0 || wait->sleep_us > LONGEST_SLEEP_US)
-		wait->sleep_us = SHORTEST_SLEEP_US;
+	const WaitPolicy *policy = &wait->waiter->policy;
+
+	if (wait->sleeps < policy->yields)
+	{
+		yield_cpu(wait);
+		return;
+	}
+	if (wait->sleep_us == 0 || wait->sleep_us > policy->max_sleep_us)
+		wait->sleep_us = policy->min_sleep_us;
 	sleep_us(wait->sleep_us);
-	wait->sleep_us += (int) random_below(&wait->waiter->random, wait->sleep_us + 1);
+	wait->sleep_us +=
+		(int) random_below(&wait->waiter->random, wait->sleep_us * policy->growth_pct / 100 + 1);
 	wait->sleeps++;
 }
 

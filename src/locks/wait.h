@@ -12,8 +12,13 @@
 
 /* As in s_lock.c. */
 #define FIRST_SPINS_PER_DELAY 100
-#define LEAST_SPINS_PER_DELAY 10
-#define MOST_SPINS_PER_DELAY 1000
+
+typedef struct WaitPolicy
+{
+#define POLICY_FIELD(name, ...) int name;
+#include "locks/policy_fields.h"
+#undef POLICY_FIELD
+} WaitPolicy;
 
 /* A waiter's place in a queue lock, alone in its cache line. */
 typedef union QueueNode
@@ -23,7 +28,7 @@ typedef union QueueNode
 		uint32 next; /* the successor's number, or 0 */
 		uint32 waiting;
 	} link;
-	char padding[PG_CACHE_LINE_SIZE];
+	char padding[CACHE_LINE];
 } QueueNode;
 
 typedef struct SpinWait SpinWait;
@@ -36,6 +41,8 @@ typedef struct LockWaiter
 	bool spins_fixed;
 	uint32 number; /* from 1; indexes nodes */
 	QueueNode *nodes;
+	uint32 *cpu_futexes;
+	WaitPolicy policy;
 	uint64 random;
 	void (*leave_if_told)(void); /* does not return if the run is over */
 } LockWaiter;
@@ -82,10 +89,10 @@ spin_end(SpinWait *wait)
 		return wait->sleeps;
 	if (wait->sleeps == 0)
 	{
-		if (me->spins_per_delay < MOST_SPINS_PER_DELAY)
-			me->spins_per_delay = Min(me->spins_per_delay + 100, MOST_SPINS_PER_DELAY);
+		if (me->spins_per_delay < me->policy.max_spins)
+			me->spins_per_delay = Min(me->spins_per_delay + 100, me->policy.max_spins);
 	}
-	else if (me->spins_per_delay > LEAST_SPINS_PER_DELAY)
+	else if (me->spins_per_delay > me->policy.min_spins)
 		me->spins_per_delay--;
 	return wait->sleeps;
 }

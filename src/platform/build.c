@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "common/config_info.h"
 #include "common/cryptohash.h"
 #include "common/sha2.h"
 #include "miscadmin.h"
@@ -109,6 +110,28 @@ bool
 server_has_assertions(void)
 {
 	return strcmp(setting("debug_assertions"), "on") == 0;
+}
+
+/*
+ * The last -O among the server's flags counts.  With none, its level came from
+ * meson or was 0; PGXS gave us the same flags, so we can go by our own code.
+ */
+bool
+server_is_optimized(void)
+{
+#ifdef __OPTIMIZE__
+	size_t count;
+	ConfigData *config = get_configdata(my_exec_path, &count);
+	char level = '2';
+
+	for (size_t i = 0; i < count; i++)
+		for (const char *flag = psprintf(" %s", config[i].setting);
+			 strcmp(config[i].name, "CFLAGS") == 0 && (flag = strstr(flag, " -O")) != NULL; flag++)
+			level = flag[3];
+	return level != '0' && level != 'g';
+#else
+	return false;
+#endif
 }
 
 static bool

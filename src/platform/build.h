@@ -9,6 +9,7 @@
 
 extern void describe_build(const FactSink *sink);
 extern bool server_has_assertions(void);
+extern bool server_is_optimized(void);
 extern bool headers_differ_from_server(void);
 
 #endif /* PLATFORM_BUILD_H */

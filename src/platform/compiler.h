@@ -1,9 +1,18 @@
 /*
  * compiler.h
- *	  Control over where timed code is placed.
+ *	  Control over where timed code and data are placed.
  */
 #ifndef PLATFORM_COMPILER_H
 #define PLATFORM_COMPILER_H
+
+/* IBM Z and Fujitsu's A64FX have lines that are longer than the server assumes. */
+#if defined(__s390__) || defined(__aarch64__)
+#define CACHE_LINE 256
+#else
+#define CACHE_LINE PG_CACHE_LINE_SIZE
+#endif
+
+#define WHOLE_LINES(size) TYPEALIGN(CACHE_LINE, size)
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 

@@ -44,6 +44,27 @@ cpulist_parse(const char *text, CpuList *list)
 	}
 }
 
+/* From the kernel's hexadecimal masks, such as "ff,00000f00".  False if malformed or empty. */
+bool
+cpulist_parse_mask(const char *text, CpuList *list)
+{
+	static const char digits[] = "0123456789abcdef";
+	int cpu = 0;
+
+	list->count = 0;
+	for (size_t i = strlen(text); i-- > 0;)
+	{
+		const char *digit = strchr(digits, text[i]);
+
+		if (digit == NULL && text[i] != ',')
+			return false;
+		for (int bit = 0; digit != NULL && bit < 4 && cpu < MAX_CPUS; bit++, cpu++)
+			if ((digit - digits) >> bit & 1)
+				list->cpus[list->count++] = (int16) cpu;
+	}
+	return list->count > 0;
+}
+
 /* -1 if absent. */
 int
 cpulist_position(const CpuList *list, int cpu)

@@ -6,6 +6,7 @@
 #define PLATFORM_CPULIST_H
 
 #define MAX_CPUS 4096
+#define MAX_NODES 1024
 
 typedef struct CpuList
 {
@@ -14,6 +15,7 @@ typedef struct CpuList
 } CpuList;
 
 extern bool cpulist_parse(const char *text, CpuList *list);
+extern bool cpulist_parse_mask(const char *text, CpuList *list);
 extern int cpulist_position(const CpuList *list, int cpu);
 
 #endif /* PLATFORM_CPULIST_H */

@@ -7,11 +7,11 @@
 
 #include <sys/utsname.h>
 
+#include "platform/affinity.h"
 #include "platform/cgroup.h"
 #include "platform/clock.h"
+#include "platform/cpu_model.h"
 #include "platform/host.h"
-#include "platform/sysfile.h"
-#include "platform/topology.h"
 
 #define CPUINFO "/proc/cpuinfo"
 #define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
@@ -51,25 +51,6 @@ selected_word(const char *path, char *line)
 }
 
 static const char *
-cpu_model(char *line)
-{
-	char implementer[SYSFILE_LINE];
-	char part[SYSFILE_LINE];
-
-	/* Arm's "model name", where there is one, gives only the architecture. */
-	if (sysfile_field(CPUINFO, "CPU implementer", implementer) &&
-		sysfile_field(CPUINFO, "CPU part", part))
-	{
-		snprintf(line, SYSFILE_LINE, "Arm implementer %s part %s", implementer, part);
-		return line;
-	}
-	if (sysfile_field(CPUINFO, "model name", line) || sysfile_field(CPUINFO, "cpu", line) ||
-		sysfile_field(CPUINFO, "uarch", line))
-		return line;
-	return NULL;
-}
-
-static const char *
 hypervisor(char *line)
 {
 	if (sysfile_first_line("/sys/hypervisor/type", line))
@@ -97,9 +78,11 @@ preemption(char *line)
 	{
 		char *option = strstr(line, "preempt=");
 
+		/* A kernel that lacks the mode asked for, as Linux 7 may, ignores the option. */
 		if (option != NULL && (option == line || option[-1] == ' '))
 		{
 			option[strcspn(option, " ")] = '\0';
+			strlcat(line, " (unconfirmed)", SYSFILE_LINE);
 			return option + strlen("preempt=");
 		}
 	}
@@ -111,15 +94,21 @@ preemption(char *line)
 	return "none or voluntary";
 }
 
+/* The most on any core, as slow cores may have fewer. */
 static int
-numa_nodes(char *line)
+threads_per_core(const Topology *machine)
 {
-	CpuList nodes;
+	int cores = count_places(machine, LEVEL_CORE, &machine->online);
+	int most = -1;
 
-	return sysfile_first_line("/sys/devices/system/node/online", line) &&
-			cpulist_parse(line, &nodes)
-		? nodes.count
-		: -1;
+	for (int core = 0; core < cores; core++)
+	{
+		CpuList threads;
+
+		cpus_in_place(machine, LEVEL_CORE, core, &machine->online, &threads);
+		most = Max(most, threads.count);
+	}
+	return most;
 }
 
 static const char *
@@ -139,18 +128,20 @@ describe_host(const FactSink *sink)
 	char line[SYSFILE_LINE];
 	struct utsname kernel;
 	bool have_kernel = uname(&kernel) >= 0;
-	int cores;
-	int threads;
-
-	if (!count_cores(&cores, &threads))
-		cores = threads = -1;
+	const Topology *machine = read_topology();
 
 	put_fact(sink, "architecture", have_kernel ? kernel.machine : NULL);
-	put_fact(sink, "cpu_model", cpu_model(line));
+	put_fact(sink, "cpu_model", cpu_model(machine, line));
 	put_number_fact(sink, "usable_cpus", usable_cpu_count());
-	put_number_fact(sink, "cores", cores);
-	put_number_fact(sink, "threads_per_core", threads);
-	put_number_fact(sink, "numa_nodes", numa_nodes(line));
+	put_number_fact(sink, "cores", count_places(machine, LEVEL_CORE, &machine->online));
+	put_number_fact(sink, "threads_per_core", threads_per_core(machine));
+	put_number_fact(sink, "core_kinds", count_places(machine, LEVEL_KIND, &machine->online));
+	put_number_fact(sink, "caches", count_places(machine, LEVEL_CACHE, &machine->online));
+	put_number_fact(sink, "sockets", count_places(machine, LEVEL_SOCKET, &machine->online));
+	put_number_fact(sink, "numa_nodes", count_places(machine, LEVEL_NODE, &machine->online));
+	put_number_fact(
+		sink, "cache_line_bytes",
+		sysfile_number("/sys/devices/system/cpu/cpu0/cache/index0/coherency_line_size"));
 	put_fact(sink, "hypervisor", hypervisor(line));
 	put_fact(sink, "governor",
 			 first_line("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", line));

@@ -1,11 +1,17 @@
 /*
  * pages.c
- *	  Virtual memory: the size of a page in use, and page faults on demand.
+ *	  Virtual memory: the size and the NUMA node of a page, and page faults on demand.
  */
 #include "c.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#endif
 
+#include "platform/cpulist.h"
 #include "platform/pages.h"
 #include "platform/sysfile.h"
 
@@ -58,6 +64,34 @@ page_size_at(const void *address)
 			? sysfile_number("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size")
 			: -1;
 	return page_kb > 0 ? page_kb * 1024 : -1;
+}
+
+/*
+ * Tries to put whole pages on a node, where automatic NUMA balancing then leaves
+ * them.  Only pages that no other process has mapped can move.
+ */
+void
+move_to_node(void *pages, size_t size, int node)
+{
+#ifdef SYS_mbind
+	unsigned long nodes[MAX_NODES / BITS_PER_BYTE / sizeof(long)] = {0};
+	size_t bits = BITS_PER_BYTE * sizeof(long);
+
+	nodes[node / bits] = 1UL << node % bits;
+	(void) syscall(SYS_mbind, pages, size, MPOL_PREFERRED, nodes, MAX_NODES + 1UL, MPOL_MF_MOVE);
+#endif
+}
+
+/* -1 if the kernel will not say. */
+int
+node_at(void *address)
+{
+	int node = -1;
+
+#ifdef SYS_get_mempolicy
+	(void) syscall(SYS_get_mempolicy, &node, NULL, 0UL, address, MPOL_F_NODE | MPOL_F_ADDR);
+#endif
+	return node;
 }
 
 /* A page whose first write faults, in place of the one given; NULL on failure. */

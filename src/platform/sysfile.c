@@ -10,14 +10,18 @@
 
 char *system_root = NULL;
 
+bool
+sysfile_path(const char *path, char rooted[MAXPGPATH])
+{
+	return snprintf(rooted, MAXPGPATH, "%s%s", system_root ? system_root : "", path) < MAXPGPATH;
+}
+
 FILE *
 sysfile_open(const char *path)
 {
 	char rooted[MAXPGPATH];
 
-	if (snprintf(rooted, sizeof(rooted), "%s%s", system_root ? system_root : "", path) >= MAXPGPATH)
-		return NULL;
-	return fopen(rooted, "r");
+	return sysfile_path(path, rooted) ? fopen(rooted, "r") : NULL;
 }
 
 /* Cuts an overlong line, and leaves only text that is valid in any encoding. */
@@ -55,17 +59,14 @@ sysfile_first_line(const char *path, char line[SYSFILE_LINE])
 	return found;
 }
 
-/* The value on the first line that reads "key: value" or "key 123". */
+/* The value on the next line that reads "key: value" or "key 123". */
 bool
-sysfile_field(const char *path, const char *key, char value[SYSFILE_LINE])
+sysfile_next_field(FILE *file, const char *key, char value[SYSFILE_LINE])
 {
-	FILE *file = sysfile_open(path);
 	size_t key_length = strlen(key);
 	char line[SYSFILE_LINE];
 	bool found = false;
 
-	if (file == NULL)
-		return false;
 	while (!found && sysfile_next_line(file, line))
 	{
 		const char *rest = line + key_length;
@@ -79,6 +80,18 @@ sysfile_field(const char *path, const char *key, char value[SYSFILE_LINE])
 		strlcpy(value, rest, SYSFILE_LINE);
 		found = *rest != '\0';
 	}
+	return found;
+}
+
+bool
+sysfile_field(const char *path, const char *key, char value[SYSFILE_LINE])
+{
+	FILE *file = sysfile_open(path);
+	bool found;
+
+	if (file == NULL)
+		return false;
+	found = sysfile_next_field(file, key, value);
 	fclose(file);
 	return found;
 }

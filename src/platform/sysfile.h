@@ -11,9 +11,11 @@
 /* Prefixed to every path, so that a made-up tree can stand in; may be NULL. */
 extern char *system_root;
 
+extern bool sysfile_path(const char *path, char rooted[MAXPGPATH]);
 extern FILE *sysfile_open(const char *path);
 extern bool sysfile_next_line(FILE *file, char line[SYSFILE_LINE]);
 extern bool sysfile_first_line(const char *path, char line[SYSFILE_LINE]);
+extern bool sysfile_next_field(FILE *file, const char *key, char value[SYSFILE_LINE]);
 extern bool sysfile_field(const char *path, const char *key, char value[SYSFILE_LINE]);
 extern int64 sysfile_number(const char *path);
 extern int64 sysfile_field_number(const char *path, const char *key);

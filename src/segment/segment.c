@@ -4,13 +4,16 @@
  */
 #include "postgres.h"
 
+#include <unistd.h>
+
 #include "miscadmin.h"
 
+#include "platform/pages.h"
 #include "segment/segment.h"
 
-#define LAYOUT ((uint32) (sizeof(Segment) << 12 ^ sizeof(WorkerSlot)))
-#define SLOT_SIZE CACHELINEALIGN(sizeof(WorkerSlot))
-#define WAITS_SIZE CACHELINEALIGN(sizeof(WaitCounts))
+#define LAYOUT ((uint32) (sizeof(Segment) << 16 ^ sizeof(WorkerSlot) << 8 ^ lock_kind_count))
+#define SLOT_SIZE WHOLE_LINES(sizeof(WorkerSlot))
+#define WAITS_SIZE WHOLE_LINES(sizeof(WaitCounts))
 
 /* Prefetchers pull in neighbouring lines, but stop at this boundary. */
 #define PART_ALIGNMENT 4096
@@ -24,6 +27,22 @@ reserve(Size *used, Size size)
 	return offset;
 }
 
+/* Each node's locks get whole pages, which may be larger than a part's alignment. */
+static void
+place_cells(Segment *plan, int side, Size cells_size, Size *used)
+{
+	SharedSide *mine = &plan->sides[side];
+	Size page = mine->lock_node >= 0 ? (Size) sysconf(_SC_PAGESIZE) : 1;
+
+	for (int other = 0; other < side; other++)
+		if (plan->sides[other].lock_node == mine->lock_node)
+			mine->cells_offset = plan->sides[other].cells_offset;
+	if (mine->cells_offset != 0)
+		return;
+	*used = TYPEALIGN(page, *used);
+	mine->cells_offset = reserve(used, TYPEALIGN(page, cells_size));
+}
+
 /* Sides with queues of one size share a ring, so neither has better memory. */
 static void
 place_ring(Segment *plan, int side, Size *used)
@@ -35,12 +54,12 @@ place_ring(Segment *plan, int side, Size *used)
 			plan->sides[other].queue_size == mine->queue_size)
 			mine->queues_offset = plan->sides[other].queues_offset;
 	if (mine->queues_offset == 0)
-		mine->queues_offset = reserve(used, (plan->workers + 1) * CACHELINEALIGN(mine->queue_size));
+		mine->queues_offset = reserve(used, (plan->workers + 1) * WHOLE_LINES(mine->queue_size));
 }
 
-/* Fills in the sides and offsets; returns the size without and with queues. */
+/* Fills in the sides and offsets, and returns the size. */
 static Size
-plan_layout(Segment *plan, const Side *sides, Size *size_before_queues)
+plan_layout(Segment *plan, const Side *sides, const int *lock_nodes, Size *size_before_queues)
 {
 	Size used = sizeof(Segment);
 	Size cells_size = 0;
@@ -52,7 +71,10 @@ plan_layout(Segment *plan, const Side *sides, Size *size_before_queues)
 		const Workload *workload = &sides[i].workload;
 		SharedSide *shared = &plan->sides[i];
 
-		strlcpy(shared->lock_name, sides[i].lock.name, NAMEDATALEN);
+		shared->kind_number = sides[i].lock.kind_number;
+		shared->delay_number = (int) (sides[i].lock.delay - spin_delays);
+		shared->policy = sides[i].lock.policy;
+		shared->lock_node = lock_nodes[i];
 		shared->settings = loop_settings(workload);
 		shared->queue_size = (Size) workload->queue_size;
 		shared->batch = workload->batch;
@@ -64,7 +86,8 @@ plan_layout(Segment *plan, const Side *sides, Size *size_before_queues)
 	plan->slots_offset = reserve(&used, plan->workers * SLOT_SIZE);
 	plan->nodes_offset = reserve(&used, (plan->workers + 1) * sizeof(QueueNode));
 	plan->waits_offset = any_sampled ? reserve(&used, plan->workers * WAITS_SIZE) : 0;
-	plan->cells_offset = reserve(&used, cells_size);
+	for (int i = 0; i < plan->side_count; i++)
+		place_cells(plan, i, cells_size, &used);
 	*size_before_queues = used;
 
 	for (int i = 0; i < plan->side_count; i++)
@@ -77,8 +100,29 @@ plan_layout(Segment *plan, const Side *sides, Size *size_before_queues)
 	return used;
 }
 
+/*
+ * The first side's node gets all but the other nodes' locks.  A segment from
+ * min_dynamic_shared_memory, which has an odd handle, must keep no policy of ours.
+ */
+static void
+move_to_nodes(Segment *segment, dsm_segment *mapping, Size size_before_queues)
+{
+	Size placed = 0;
+
+	for (int side = 0; side < segment->side_count && dsm_segment_handle(mapping) % 2 == 0; side++)
+	{
+		const SharedSide *shared = &segment->sides[side];
+		Size from = side == 0 ? 0 : shared->cells_offset;
+
+		if (shared->lock_node >= 0 && shared->cells_offset > placed)
+			move_to_node((char *) segment + from, size_before_queues - from, shared->lock_node);
+		placed = Max(placed, shared->cells_offset);
+	}
+}
+
 Segment *
-segment_create(const Side *sides, int side_count, int workers, dsm_segment **mapping)
+segment_create(const Side *sides, const int *lock_nodes, int side_count, int workers,
+			   dsm_segment **mapping)
 {
 	Segment plan = {
 		.layout = LAYOUT, .workers = workers, .side_count = side_count, .leader_latch = MyLatch};
@@ -86,12 +130,14 @@ segment_create(const Side *sides, int side_count, int workers, dsm_segment **map
 	Segment *segment;
 
 	/* The slack lets us align: the main region's pool is not page-aligned. */
-	*mapping = dsm_create(plan_layout(&plan, sides, &size_before_queues) + PART_ALIGNMENT, 0);
+	*mapping =
+		dsm_create(plan_layout(&plan, sides, lock_nodes, &size_before_queues) + PART_ALIGNMENT, 0);
 	segment = (Segment *) TYPEALIGN(PART_ALIGNMENT, dsm_segment_address(*mapping));
 
 	/* Memory from min_dynamic_shared_memory comes uncleared. */
 	memset(segment, 0, size_before_queues);
 	*segment = plan;
+	move_to_nodes(segment, *mapping, size_before_queues);
 	window_init(&segment->window);
 	pg_atomic_init_u64(&segment->leader_seen_at, clock_ns());
 	pg_atomic_init_u32(&segment->ready, 0);
@@ -140,7 +186,7 @@ char *
 segment_cell(Segment *segment, int side, uint32 lock)
 {
 	Assert(side < segment->side_count && lock < segment->sides[side].settings.locks);
-	return (char *) segment + segment->cells_offset +
+	return (char *) segment + segment->sides[side].cells_offset +
 		lock * CELL_SIZE(segment->sides[side].settings.cache_lines);
 }
 
@@ -152,7 +198,7 @@ segment_queue(Segment *segment, int side, int queue)
 
 	Assert(shared->queues_offset != 0 && queue <= segment->workers);
 	return (shm_mq *) ((char *) segment + shared->queues_offset +
-					   queue * CACHELINEALIGN(shared->queue_size));
+					   queue * WHOLE_LINES(shared->queue_size));
 }
 
 /* The first side that uses this side's ring; -1 if it has none. */

@@ -18,6 +18,7 @@
 #include "common/measurement.h"
 #include "locks/kinds.h"
 #include "platform/clock.h"
+#include "platform/futex.h"
 #include "segment/window.h"
 
 /* One of the things being compared: a lock under a workload. */
@@ -30,9 +31,13 @@ typedef struct Side
 /* The same as workers see it.  It never changes. */
 typedef struct SharedSide
 {
-	char lock_name[NAMEDATALEN];
+	int kind_number;
+	int delay_number;
+	WaitPolicy policy;
 	LoopSettings settings;
 	int64 operations_before; /* see RoundPlan */
+	int lock_node; /* the NUMA node chosen for its locks, or -1 */
+	Size cells_offset; /* sides with one node take turns at the same addresses */
 	Size queues_offset; /* of its ring; 0 if it has none */
 	Size queue_size;
 	int batch;
@@ -108,15 +113,17 @@ typedef struct Segment
 
 	WorkerFailure failure;
 
+	/* Nobody writes these; see futex.h. */
+	uint32 cpu_futexes[CPU_FUTEX_WORDS];
+
 	Size slots_offset;
 	Size nodes_offset;
 	Size waits_offset; /* of a histogram for each worker, if a side samples waits */
-	Size cells_offset; /* all sides take turns at the same addresses */
 	SharedSide sides[MAX_SIDES];
 } Segment;
 
-extern Segment *segment_create(const Side *sides, int side_count, int workers,
-							   dsm_segment **mapping);
+extern Segment *segment_create(const Side *sides, const int *lock_nodes, int side_count,
+							   int workers, dsm_segment **mapping);
 extern Segment *segment_of(dsm_segment *mapping);
 extern WorkerSlot *segment_slot(Segment *segment, int worker);
 extern QueueNode *segment_nodes(Segment *segment);

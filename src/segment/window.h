@@ -24,6 +24,8 @@
 
 #include "port/atomics.h"
 
+#include "platform/compiler.h"
+
 typedef enum Phase
 {
 	PHASE_GATHER,
@@ -47,7 +49,7 @@ typedef enum Phase
 typedef struct Window
 {
 	pg_atomic_uint32 control;
-	char alone_in_its_line[PG_CACHE_LINE_SIZE];
+	char alone_in_its_line[CACHE_LINE];
 
 	/* The leader writes these before it opens the slice. */
 	int64 length_ns[PHASE_DRAIN];

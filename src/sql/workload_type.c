@@ -12,6 +12,7 @@
 #include "common/names.h"
 #include "compat.h"
 #include "leader/fit.h"
+#include "platform/cpu_order.h"
 #include "sql/arguments.h"
 #include "sql/workload_type.h"
 
@@ -44,14 +45,16 @@ read_field(Workload *workload, const WorkloadField *field, Datum value)
 static void
 validate_workload(Workload *workload)
 {
+	Pin pin;
+
 	workload->pin = normal_name(workload->pin);
-	if (!pin_is_valid(workload->pin))
+	if (!parse_pin(workload->pin, &pin))
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("invalid pin \"%s\"", workload->pin),
 			errhint(
-				"Use none, spread, compact, or a list such as 0,2-5 of up to %d CPUs numbered below %d.",
-				MAX_CPUS, MAX_CPUS));
+				"Use %s, or a list such as 0,2-5 of up to %d CPUs numbered below %d. An ending such as @node1 places the lock.",
+				list_names(pin_names), MAX_CPUS, MAX_CPUS));
 	if (workload->queue_size < (int64) shm_mq_minimum_size)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("queue_size must be at least %zu", shm_mq_minimum_size));

@@ -37,7 +37,9 @@ attach(const LockKind *kind)
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	loops_per_us = cluster_loops_per_us();
-	shared = ShmemInitStruct(psprintf(MODULE_NAME " %s", kind->name), sizeof(ClusterLock), &found);
+	shared = (ClusterLock *) WHOLE_LINES(
+		ShmemInitStruct(psprintf(MODULE_NAME " %s", kind->name),
+						sizeof(ClusterLock) + CACHE_LINE - PG_CACHE_LINE_SIZE, &found));
 	if (!found)
 	{
 		memset(shared, 0, sizeof(ClusterLock));

@@ -238,14 +238,15 @@ take_cluster_lock(const NamedLock *lock, Workload *workload, int iterations)
 	check_workload_suits_clients(workload, shared->loops_per_us);
 	calibrate_workload(workload, shared->loops_per_us);
 	settings = loop_settings(workload);
-	contender_prepare(&me, &settings, lock->delay, (uint64) clock_ns() + MyProcPid);
+	contender_prepare(&me, &settings, lock->delay, &lock->policy, (uint64) clock_ns() + MyProcPid);
 	me.waiter.leave_if_told = leave_if_stuck_or_cancelled;
 	me.cells = shared->cell;
 	me.control = &shared->control;
 	me.wait_number = &taking.wait_number;
 	me.after_wait = after_wait;
 	if (!me.waiter.spins_fixed && *adapted != 0)
-		me.waiter.spins_per_delay = *adapted;
+		me.waiter.spins_per_delay =
+			Min(Max(*adapted, lock->policy.min_spins), lock->policy.max_spins);
 	taking = (Taking){
 		.kind = lock->kind, .shared = shared, .spins_per_delay_before = lock->kind->get_spins()};
 	sigprocmask(SIG_SETMASK, NULL, &taking.signals_before);

@@ -42,9 +42,16 @@ loop_settings(const Workload *workload)
 	};
 }
 
+static int
+usual_first_spins(const WaitPolicy *policy)
+{
+	return Min(Max(FIRST_SPINS_PER_DELAY, policy->min_spins), policy->max_spins);
+}
+
 /* Does all that may fail or allocate, which the timed loop must not. */
 void
-contender_prepare(Contender *me, const LoopSettings *settings, const SpinDelay *delay, uint64 seed)
+contender_prepare(Contender *me, const LoopSettings *settings, const SpinDelay *delay,
+				  const WaitPolicy *policy, uint64 seed)
 {
 	if (lock_sleep_event == 0)
 	{
@@ -54,10 +61,11 @@ contender_prepare(Contender *me, const LoopSettings *settings, const SpinDelay *
 
 	me->settings = *settings;
 	me->waiter.spin = delay->spin;
+	me->waiter.policy = *policy;
 	me->waiter.random = random_next(&seed);
 	me->waiter.spins_fixed = settings->spins_per_delay != 0;
 	me->waiter.spins_per_delay =
-		me->waiter.spins_fixed ? settings->spins_per_delay : FIRST_SPINS_PER_DELAY;
+		me->waiter.spins_fixed ? settings->spins_per_delay : usual_first_spins(policy);
 
 	if (settings->stall != STALL_NONE)
 	{

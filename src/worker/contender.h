@@ -18,8 +18,8 @@
  * the workload's further lines.
  */
 #define CELL_FIXED_LINES 2
-#define CELL_SIZE(cache_lines) ((Size) (CELL_FIXED_LINES + (cache_lines)) * PG_CACHE_LINE_SIZE)
-#define COUNTER_OFFSET(colocate) ((colocate) ? MAX_LOCK_SIZE : PG_CACHE_LINE_SIZE)
+#define CELL_SIZE(cache_lines) ((Size) (CELL_FIXED_LINES + (cache_lines)) * CACHE_LINE)
+#define COUNTER_OFFSET(colocate) ((colocate) ? MAX_LOCK_SIZE : CACHE_LINE)
 
 typedef struct Counter
 {
@@ -82,6 +82,7 @@ typedef struct LockKind
 	const char *name;
 	const char *description;
 	int traits;
+	const char *policy; /* its own numbers for the wait loop, or NULL */
 	const char *(*lacks)(void); /* returns why it cannot run here, or NULL */
 	void (*init)(void *lock);
 	void (*force_free)(void *lock); /* does nothing unless that is needed */
@@ -95,7 +96,7 @@ typedef struct LockKind
 
 extern LoopSettings loop_settings(const Workload *workload);
 extern void contender_prepare(Contender *me, const LoopSettings *settings, const SpinDelay *delay,
-							  uint64 seed);
+							  const WaitPolicy *policy, uint64 seed);
 extern void stall_holder(Contender *me);
 extern void prepare_next_stall(Contender *me);
 

@@ -15,7 +15,7 @@
 
 #include "common/random.h"
 #include "locks/tranche.h"
-#include "platform/topology.h"
+#include "platform/affinity.h"
 #include "platform/usage.h"
 #include "worker/worker.h"
 
@@ -49,7 +49,7 @@ static int64 budget_began_at;
 static int64 measured_sleeps;
 
 /* Every side runs from here, so that none has a better address. */
-static Contender contender pg_attribute_aligned(PG_CACHE_LINE_SIZE);
+static Contender contender pg_attribute_aligned(CACHE_LINE);
 
 static void
 leave_if_over(void)
@@ -193,22 +193,24 @@ prepare_slices(dsm_segment *mapping)
 	for (int i = 0; i < segment->side_count; i++)
 	{
 		const SharedSide *shared = &segment->sides[i];
-		NamedLock lock = find_lock(shared->lock_name);
+		const LockKind *kind = numbered_kind(shared->kind_number);
 		Contender *me = &sides[i].contender;
 
-		if (lock.kind->traits & LOCK_WAITS_IN_LWLOCK)
+		if (kind->traits & LOCK_WAITS_IN_LWLOCK)
 			(void) cluster_tranche();
-		contender_prepare(me, &shared->settings, lock.delay, segment->seed + my.number);
+		contender_prepare(me, &shared->settings, &spin_delays[shared->delay_number],
+						  &shared->policy, segment->seed + my.number);
 		me->waiter.number = my.number + 1;
 		me->waiter.nodes = segment_nodes(segment);
+		me->waiter.cpu_futexes = segment->cpu_futexes;
 		me->waiter.leave_if_told = leave_if_over;
 		me->cells = segment_cell(segment, i, 0);
 		me->control = &segment->window.control;
 		me->wait_number = &my.slot->wait_number;
 		me->after_wait = after_wait;
 		rings[i].wait = await_queue;
-		sides[i].kind = lock.kind;
-		sides[i].loop = lock.kind->loops[shared->queues_offset != 0][shared->settings.plain];
+		sides[i].kind = kind;
+		sides[i].loop = kind->loops[shared->queues_offset != 0][shared->settings.plain];
 		sides[i].server_spins_per_delay = me->waiter.spins_per_delay;
 		sides[i].other_until_stall = first_measured_stall(shared);
 	}

@@ -205,6 +205,10 @@ plain_ring_loop(Contender *me, uint32 budget)
 #define LOCK_LACKS NULL
 #endif
 
+#ifndef LOCK_POLICY
+#define LOCK_POLICY NULL
+#endif
+
 static const char *
 what_is_lacking(void)
 {
@@ -234,6 +238,7 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.name = CppAsString2(LOCK_NAME),
 	.description = LOCK_DESCRIPTION,
 	.traits = LOCK_TRAITS,
+	.policy = LOCK_POLICY,
 	.lacks = what_is_lacking,
 	.init = init_lock,
 	.force_free = force_lock_free,

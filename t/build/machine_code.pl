@@ -47,7 +47,7 @@ my %rules = (
 		acquire => qr/\t(?:l[bw]arx|lwz)\s.*\t(?:isync|lwsync)\b/s,
 		release => qr/\t(?:lwsync|hwsync|sync)\b.*\tst[bw](?:cx[.])?\s/s,
 		builds => [ [] ],
-		delays => { hmt_low => qr/\t(?:mr +r1,r1|cctpl)\b.*\t(?:mr +r2,r2|cctpm)\b/s },
+		delays => { hmt_low => qr/\t(?:mr +r1,r1|cctpl)\b.*\tmr +r6,r6\b/s },
 		indirect => qr/\tbctrl?\b/
 	});
 my $rule = $rules{$architecture} or BAIL_OUT("no rules for $architecture");
@@ -101,6 +101,20 @@ for my $delay (sort keys %delays)
 	my @others = grep { $delays{$_} ne $delays{$delay} } keys %delays;
 	like($spins{"spin_with_$delay"}, $delays{$delay}, "$architecture: $delay is its instruction");
 	is_deeply([ grep { $spins{"spin_with_$_"} =~ $delays{$delay} } 'none', @others ], [], "$architecture: and no other delay has it");
+}
+
+# The masked add may differ from the server's CAS only in its loop.
+sub hints_and_barriers
+{
+	my ($kind) = @_;
+	my %code = functions_in("src/locks/$kind.loop.o");
+	return [ $code{plain_tight_loop} =~ /\t(?:hwsync|sync)\b.*?\tlwarx +\w+,0,\w+(,1|)\n.*?\t(isync|lwsync)\b/s ];
+}
+
+if ($architecture eq 'powerpc64le')
+{
+	is(scalar @{ hints_and_barriers('rw_cas') }, 2, q{the server's CAS is found});
+	is_deeply(hints_and_barriers('rw_mask_add'), hints_and_barriers('rw_cas'), 'rw_mask_add has its hint bit and its barrier');
 }
 
 # lwlock's slow path is inline, having no fast path to keep it from.

@@ -12,7 +12,8 @@
 #include "platform/host.h"
 #include "platform/pages.h"
 #include "platform/sysfile.h"
-#include "platform/topology.h"
+#include "platform/affinity.h"
+#include "platform/cpu_order.h"
 #include "platform/usage.h"
 #include "report/layout.h"
 #include "report/reports.h"
@@ -74,7 +75,8 @@ fuzz_system_files(const char *text, size_t size)
 										"sys/fs/cgroup/cpu.max",
 										"sys/fs/cgroup/cpu.stat",
 										"sys/devices/system/cpu/online",
-										"sys/devices/system/node/online",
+										"sys/devices/system/node/node0/cpumap",
+										"sys/devices/system/cpu/cpu0/cpu_capacity",
 										"sys/devices/system/cpu/cpu0/topology/thread_siblings_list",
 										"sys/kernel/mm/transparent_hugepage/shmem_enabled"};
 	FactSink sink = {check_fact, NULL};
@@ -99,6 +101,7 @@ static void
 fuzz_values(const char *text)
 {
 	static CpuList cpus;
+	static Pin pin;
 	Counts counts;
 	Measurement measurement;
 	double seconds;
@@ -108,7 +111,9 @@ fuzz_values(const char *text)
 	if (parse_counts(text, 100, &counts))
 		for (int i = 0; i < counts.length; i++)
 			require(counts.values[i] >= 1 && counts.values[i] <= 100);
-	if (cpulist_parse(text, &cpus))
+	require(!parse_pin(text, &pin) ||
+			(pin.lock_node >= UNKNOWN_PLACE && pin.lock_node < MAX_NODES));
+	if (cpulist_parse(text, &cpus) || cpulist_parse_mask(text, &cpus))
 		for (int i = 0; i < cpus.count; i++)
 			require(cpus.cpus[i] >= 0 && cpus.cpus[i] < MAX_CPUS);
 }

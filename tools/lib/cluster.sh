@@ -13,10 +13,26 @@ forget_connection_settings() {
 	done
 }
 
+# largest_of OPTION ARGUMENT...: prints the largest number in that option's list, or 0.
+largest_of() {
+	printf '%s\n' "${@:2}" | awk -F '[=, ]+' -v option="$1" '
+		$1 == option || previous == option { for (i = 1; i <= NF; i++) if ($i ~ /^[0-9]+$/ && $i + 0 > most) most = $i + 0 }
+		{ previous = $0 } END { print (most > 100000 ? 0 : most + 0) }'
+}
+
+# size_clusters_for SPINBENCH_ARGUMENT...: makes room for the workers and clients asked for.
+size_clusters_for() {
+	most_workers=$(largest_of --workers "$@")
+	most_clients=$(largest_of --clients "$@")
+}
+
+# room_for COUNT LEAST: enough for that count, and for the defaults on this machine.
+room_for() { printf '%s\n' $(($1 + 16)) $((4 * $(cpu_count) + 16)) "$2" | sort -n | tail -n 1; }
+
 # start_cluster BIN_DIRECTORY DIRECTORY [NAME=VALUE...]
 # Connect with host=DIRECTORY user=postgres dbname=postgres.
 start_cluster() {
-	local bin=$1 home=$2 setting value slots=$((4 * $(cpu_count) + 16))
+	local bin=$1 home=$2 setting value
 	shift 2
 	mkdir -m 700 "$home"
 	give_to_server_user "$home"
@@ -24,23 +40,28 @@ start_cluster() {
 		-U postgres -A trust -E UTF8 --no-locale --no-sync) || fail "initdb failed"
 
 	for setting in listen_addresses= "unix_socket_directories=$home" port=5432 fsync=off autovacuum=off \
-		"max_worker_processes=$((slots < 80 ? 80 : slots))" max_connections=300 "$@"; do
+		"max_worker_processes=$(room_for "${most_workers:-0}" 80)" max_connections=300 "$@"; do
 		[[ $setting =~ ^[A-Za-z_][A-Za-z0-9_.]*=[^$'\n']*$ ]] || fail "a setting must read NAME=VALUE, not: $setting"
 		value=$(printf '%s\n' "${setting#*=}" | sed "s/['\\]/&&/g")
 		printf "%s = '%s'\n" "${setting%%=*}" "$value"
 	done >>"$home/data/postgresql.conf"
 
 	[[ " $* " != *" huge_pages=on "* ]] || require_huge_pages "$bin" "$home"
-	clusters+=("$home")
-	cluster_bins+=("$bin")
-	if ! (cd "$home" && as_server_user "$bin/pg_ctl" -D "$home/data" -l "$home/server.log" \
-		${server_wrapper:+-p "$server_wrapper"} -s -w start </dev/null >/dev/null); then
-		tail -n 20 "$home/server.log" >&2
-		fail "the server did not start"
-	fi
+	launch_cluster "$bin" "$home"
 	[ -n "${without_extension:-}" ] || "$bin/psql" -X -q -h "$home" -U postgres -c 'CREATE EXTENSION test_spinlock_contention' ||
 		fail "could not create the extension"
 	for setting; do require_setting "$bin" "$home" "${setting%%=*}"; done
+}
+
+# launch_cluster BIN_DIRECTORY DIRECTORY: one that exists, and is stopped.
+launch_cluster() {
+	clusters+=("$2")
+	cluster_bins+=("$1")
+	if ! (cd "$2" && as_server_user "$1/pg_ctl" -D "$2/data" -l "$2/server.log" \
+		${server_wrapper:+-p "$server_wrapper"} -s -w start </dev/null >/dev/null); then
+		tail -n 20 "$2/server.log" >&2
+		fail "the server did not start"
+	fi
 }
 
 # require_huge_pages BIN_DIRECTORY DIRECTORY: for $copies clusters like this one.

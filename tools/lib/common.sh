@@ -23,6 +23,9 @@ cpu_count() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 
 have() { command -v "$1" >/dev/null; }
 
+# A filter for what goes into a report, which is public: a path may name a user.
+without_paths() { sed -E 's|/[^ :,]*/|.../|g'; }
+
 # PostgreSQL refuses to run as root.
 as_server_user() {
 	if [ "$(id -u)" != 0 ]; then
@@ -134,6 +137,14 @@ take_time_budget() {
 			'BEGIN { printf "%d", n * (unit == "h" ? 3600 : unit ~ /^m/ ? 60 : 1) }')
 	done
 	other_arguments+=("$@")
+}
+
+# Prints the seconds for a whole command: under two minutes, unless the set-up
+# was slow.  Each round starts its workers afresh, so many CPUs need longer.
+usual_time_budget() {
+	local cpus
+	cpus=$(cpu_count)
+	echo $(((SECONDS < 45 ? 115 : SECONDS + 70) + (cpus > 16 ? 2 * (cpus - 16) : 0)))
 }
 
 # Sets the array $budget to spinbench's option for what is left of $time_budget.

@@ -1,6 +1,6 @@
--- The ring of test_shm_mq, with a spinlock, in about :seconds.
---  A pilot run at each worker count sets
--- the number of messages, as a ring's pace differs a thousandfold by machine.
+-- The ring of test_shm_mq, with a spinlock, in about :seconds.  A pilot run at
+-- each worker count sets the number of messages, as a ring's pace differs a
+-- thousandfold by machine.
 CREATE FUNCTION pg_temp.best_of_3(workers int4, run_ms float8, OUT messages int4, OUT best_ms float8, OUT worst_ms float8)
 LANGUAGE plpgsql AS $$
 DECLARE

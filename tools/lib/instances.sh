@@ -48,7 +48,7 @@ start_instance() {
 	prepare_installation "$3"
 	relink_module "$home-lib"
 	[ -z "${4:-}" ] || cp "$4" "${server_wrapper:=$shadow_bin/postgres-$1$2}"
-	((!for_pgbench)) || settings=("shared_buffers=$((128 + 16 * scale))MB" max_connections=1100)
+	((!for_pgbench)) || settings=("shared_buffers=$((128 + 16 * scale))MB" "max_connections=$(room_for "${most_clients:-0}" 300)")
 	if [ "$1" = baseline ]; then
 		settings+=(${baseline_settings[@]+"${baseline_settings[@]}"})
 	else

@@ -5,7 +5,7 @@
  */
 #include "locks/contract.h"
 
-#define SPIN_LOOP_TRAITS (LOCK_TAKES_DELAY | LOCK_SERVES_CLIENTS)
+#define SPIN_LOOP_TRAITS (LOCK_TAKES_DELAY | LOCK_SLEEPS_BY_POLICY | LOCK_SERVES_CLIENTS)
 
 /* Both return true if they took the lock. */
 static ALWAYS_INLINE bool lock_first_attempt(Lock *lock, bool shared);
@@ -23,7 +23,10 @@ lock_wait(Lock *lock, LockWaiter *me, bool shared)
 {
 	SpinWait wait = spin_begin(me, sleep_like_server);
 
-	while (!lock_next_attempt(lock, shared, &wait))
-		spin_once(&wait);
+	/* Every pause counts as a spin, so backing off does not put the first sleep off. */
+	for (int pauses = 1; !lock_next_attempt(lock, shared, &wait);
+		 pauses = Min(2 * pauses, me->policy.max_pauses))
+		for (int i = 0; i < pauses; i++)
+			spin_once(&wait);
 	return spin_end(&wait);
 }
