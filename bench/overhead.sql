@@ -30,6 +30,19 @@ SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY call_ms - measured_ms) AS med
 FROM generate_series(1, 50) try,
      cost(format('SELECT test_spinlock_contention_pipelined(16384, ''xyzzy'', %s, 6)', 1000 + try));
 
+\echo == start-up, wake-up and exit: ms for each worker, in a call that passes one message round
+SELECT workers, round(percentile_disc(0.5) WITHIN GROUP (ORDER BY call_ms) / workers, 2) AS call,
+       round(percentile_disc(0.5) WITHIN GROUP (ORDER BY measured_ms) / workers, 3) AS message
+FROM generate_series(1, 5) try, unnest('{10,100,1000}'::int4[]) workers,
+     cost(format('SELECT test_spinlock_contention(16384, ''xyzzy'', 1, %s)', workers + 0 * try))
+GROUP BY 1 ORDER BY 1;
+
+\echo == the same for a run of 10 ms with no lock, in which every worker must get a CPU
+SELECT workers, round(percentile_disc(0.5) WITHIN GROUP (ORDER BY call_ms) / workers, 2) AS call
+FROM generate_series(1, 3) try, unnest('{10,100,1000}'::int4[]) workers,
+     cost(format('SELECT elapsed_ms FROM spinlock_run(''none'', %s, duration => ''10ms'')', workers + 0 * try))
+GROUP BY 1 ORDER BY 1;
+
 \echo == batch 250 against batch 1
 SELECT current_setting('server_version_num')::int4 >= 150000 AS can_batch \gset
 \if :can_batch

@@ -1,4 +1,5 @@
--- The 2024 recipe: one short query, whose pg_stat_statements entry has one
+-- The recipe of the thread "use a non-locking initial test in TAS_SPIN on
+-- AArch64": one short query, whose pg_stat_statements entry has one
 -- spinlock that every client takes after planning and again after executing.
 -- The server needs shared_preload_libraries = pg_stat_statements and
 -- pg_stat_statements.track_planning = on, and the database "pgbench -i".

@@ -96,7 +96,7 @@ sub pgbench_pids
 {
 	my ($job) = @_;
 	my $name = 'application_name=spinbench_' . $job->{harness}{KIDS}[0]{PID} . '_';
-	return map { /^\s*(\d+)/ } grep { /$name/ } split /\n/, run_command(qw(ps -A -ww -o pid=,args=))->{out};
+	return map { /^\s*(\d+)/ } grep { /$name/ } split /\n/, run_command(qw(ps -A -ww -o pid= -o args=))->{out};
 }
 
 sub descriptors_of

@@ -109,6 +109,12 @@ report_too_few_slots(int wanted, int got)
 }
 
 static bool
+has_attached(Crew *crew, int worker)
+{
+	return segment_slot(crew->segment, worker)->attached;
+}
+
+static bool
 has_stopped(Crew *crew, int worker)
 {
 	pid_t pid;
@@ -170,6 +176,7 @@ crew_await_ready(Crew *crew)
 {
 	uint32 ready;
 	uint32 ready_before = 0;
+	int awaited = 0;
 	int64 changed_at = clock_ns();
 
 	while ((ready = pg_atomic_read_u32(&crew->segment->ready)) < (uint32) crew->launched)
@@ -183,14 +190,14 @@ crew_await_ready(Crew *crew)
 
 		crew_nap(100 * NANOS_PER_MS);
 		crew_check(crew);
-		for (int worker = 0; worker < crew->launched; worker++)
-		{
-			WorkerSlot *slot = segment_slot(crew->segment, worker);
 
-			/* It may attach and leave between the first two looks. */
-			if (!slot->attached && has_stopped(crew, worker) && !slot->attached)
-				report_failed_start(worker);
-		}
+		/* Every worker's start wakes us, so a look at all of them would be quadratic. */
+		while (awaited < crew->launched && has_attached(crew, awaited))
+			awaited++;
+
+		/* It may attach and leave between the first two looks. */
+		if (awaited < crew->launched && has_stopped(crew, awaited) && !has_attached(crew, awaited))
+			report_failed_start(awaited);
 	}
 }
 
@@ -247,7 +254,7 @@ crew_abort(Crew *crew)
 
 	/* Those that have attached see the phase, and leave without a log line. */
 	for (int worker = 0; worker < crew->launched; worker++)
-		if (!segment_slot(crew->segment, worker)->attached)
+		if (!has_attached(crew, worker))
 			TerminateBackgroundWorker(crew->handles[worker]);
 
 	for (int turn = 0;; turn++)
