@@ -21,6 +21,10 @@
 /* A latch's timeout is only as exact as this. */
 #define LATCH_SLACK_NS (2 * NANOS_PER_MS)
 
+/* A ring passes so many messages on, and copies so many bytes, in some tens of milliseconds. */
+#define FLEETING_HOPS 10000
+#define FLEETING_BYTES (1024 * 1024)
+
 typedef void (*RoundTask)(Leader *leader, void *argument);
 
 typedef struct SlicesTask
@@ -48,7 +52,8 @@ end_round_early(int code, Datum crew)
 
 /* With no task, only finds out how many workers can be had, and returns that. */
 static int
-with_workers(const LockSides *locks, const RoundPlan *plan, RoundTask task, void *argument)
+with_workers(const LockSides *locks, const RoundPlan *plan, bool fleeting, RoundTask task,
+			 void *argument)
 {
 	/*
 	 * The segment's detach callbacks use the queue handles, and an abort frees
@@ -67,6 +72,7 @@ with_workers(const LockSides *locks, const RoundPlan *plan, RoundTask task, void
 	crew->segment =
 		segment_create(locks->sides, lock_nodes, locks->count, locks->workers, &crew->mapping);
 	crew->segment->seed = plan->seed;
+	crew->segment->fleeting = fleeting;
 	for (int side = 0; side < locks->count; side++)
 		crew->segment->sides[side].operations_before = plan->operations_before[side];
 
@@ -178,8 +184,8 @@ run_lock_round(const LockSides *locks, const RoundPlan *plan, Measurement *by_si
 		sides[i] = locks->sides[i];
 		sides[i].workload.sample_waits |= plan->trial;
 	}
-	with_workers(&(LockSides){sides, locks->count, locks->workers}, plan, work_through_slices,
-				 &task);
+	with_workers(&(LockSides){sides, locks->count, locks->workers}, plan, false,
+				 work_through_slices, &task);
 }
 
 static void
@@ -195,10 +201,13 @@ int64
 time_messages(const Side *side, int workers, int64 messages, bool verify)
 {
 	MessagesTask task = {.messages = messages, .verify = verify};
+	int64 hops = messages * workers;
+	bool fleeting =
+		hops <= FLEETING_HOPS && hops * strlen(side->workload.message) <= FLEETING_BYTES;
 
 	check_workload_fits(&side->workload, workers);
 	progress_begin();
-	with_workers(&(LockSides){side, 1, workers}, &(RoundPlan){0}, pass_messages, &task);
+	with_workers(&(LockSides){side, 1, workers}, &(RoundPlan){0}, fleeting, pass_messages, &task);
 	return task.elapsed_ns;
 }
 
@@ -208,5 +217,5 @@ count_worker_slots(int wanted)
 {
 	Side idle = {find_lock("none"), default_workload(PATTERN_TIGHT)};
 
-	return with_workers(&(LockSides){&idle, 1, wanted}, &(RoundPlan){0}, NULL, NULL);
+	return with_workers(&(LockSides){&idle, 1, wanted}, &(RoundPlan){0}, true, NULL, NULL);
 }

@@ -94,6 +94,7 @@ typedef struct Segment
 	int workers;
 	int side_count;
 	uint64 seed;
+	bool fleeting; /* over before anyone could look for the workers */
 	Latch *leader_latch;
 	int64 patience_ns; /* a process silent for longer is taken to be stopped */
 

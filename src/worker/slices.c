@@ -216,11 +216,18 @@ prepare_slices(dsm_segment *mapping)
 	}
 }
 
+/* Nobody reads the tallies of a fleeting round. */
+static Tally
+usage_so_far(void)
+{
+	return my.segment->fleeting ? (Tally){0} : own_usage();
+}
+
 /* Marks either end of the measured part, and returns the counts so far. */
 static Tally
 cross_window_edge(SideState *state, int64 acquisitions)
 {
-	Tally tally = own_usage();
+	Tally tally = usage_so_far();
 	uint32 until_stall = contender.until_stall;
 
 	contender.until_stall = state->other_until_stall;
@@ -344,7 +351,7 @@ work_slices(void)
 	uint32 slice = 0;
 
 	/* This opens a file, which is better done before the first slice. */
-	(void) own_usage();
+	(void) usage_so_far();
 	if (arrive(&my.segment->ready))
 		SetLatch(my.segment->leader_latch);
 	for (;;)

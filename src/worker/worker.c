@@ -122,8 +122,12 @@ test_spinlock_contention_worker(Datum segment_handle)
 	pg_write_barrier();
 	my.slot->pid = MyProcPid;
 
-	/* No database, but this puts us in pg_stat_activity, where we can be ended. */
-	BackgroundWorkerInitializeConnectionByOid(InvalidOid, InvalidOid, 0);
+	/*
+	 * No database, but this puts us in pg_stat_activity, where we can be ended.
+	 * It is a third of a worker's start-up, and the leader can end us without.
+	 */
+	if (!my.segment->fleeting)
+		BackgroundWorkerInitializeConnectionByOid(InvalidOid, InvalidOid, 0);
 	MemoryContextSwitchTo(TopMemoryContext);
 
 	prepare_slices(mapping);
