@@ -110,7 +110,7 @@ collect_rows(Agenda *agenda, const Experiment *experiment)
 		if (row->rounds > 0)
 			add_rows(agenda, experiment, row);
 	drop_empty_sections(result);
-	result->period_seconds = (double) (measured_period_ns(experiment) / NANOS_PER_MS) / 1000;
+	result->period_seconds = rint((double) measured_period_ns(experiment) / NANOS_PER_MS) / 1000;
 	for (int code = 0; code < WARNING_COUNT; code++)
 		(void) list_add(&result->warnings,
 						(Fact){warning_texts[code].code, warning_texts[code].meaning});

@@ -124,7 +124,7 @@ check_pgbench_tables(Agenda *agenda)
 								(Fact){"pgbench_scale", scale});
 		}
 	}
-	if (scales.count == 1)
+	if (scales.count < 2)
 		return;
 	agenda->of_instances |= WARNING_BIT(WARN_different_data);
 	tell("warning", "the servers' pgbench tables have different scales: %s and %s", scales.items[0],

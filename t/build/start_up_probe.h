@@ -5,6 +5,7 @@
  *	  it has the run fail as if a reader had seen a half-done write.
  */
 #include "locks/parts/slock_word.h"
+#include "locks/server_spins.h"
 
 #define LOCK_DESCRIPTION "a probe for what is learnt during start-up"
 #define LOCK_TRAITS LOCK_TAKES_DELAY

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034
 # Throw-away clusters, each on a Unix socket in a private directory.
 
 clusters=()

@@ -81,7 +81,7 @@ make_cache() {
 	cache=${SPINLOCK_CACHE:-/var/tmp/test_spinlock_contention-$(id -u)}
 	[[ $cache =~ ^/[A-Za-z0-9_./-]*$ ]] || fail "SPINLOCK_CACHE must be an absolute path of letters, digits and _./-, not: $cache"
 	(umask 022 && mkdir -p "$cache") || fail "could not make the cache $cache"
-	[ -O "$cache" ] && [ ! -L "$cache" ] || fail "the cache $cache is not a folder of yours; set SPINLOCK_CACHE"
+	[[ -O $cache && ! -L $cache ]] || fail "the cache $cache is not a folder of yours; set SPINLOCK_CACHE"
 }
 
 # quietly LOG COMMAND...: shows the output only if the command fails.

@@ -16,7 +16,7 @@ identify_base() {
 		base_name="commit $base_revision, $(in_tree log -1 --no-show-signature --encoding=UTF-8 --format='%cs, %s' "$base_id")"
 		return
 	fi
-	[ -f "$tree/src/include/storage/spin.h" ] && [ -f "$tree/configure" ] || fail "$tree is not a PostgreSQL source tree"
+	[[ -f $tree/src/include/storage/spin.h && -f $tree/configure ]] || fail "$tree is not a PostgreSQL source tree"
 	[ -z "$base" ] || fail "--base needs a git repository, and $tree is none"
 	[ ${#patches[@]} -gt 0 ] || fail "$tree is no git repository, so it has no uncommitted changes; name a patch"
 	mkdir "$scratch/unpacked"
@@ -86,7 +86,7 @@ apply_patches() {
 		if [ -d "$given" ]; then files+=("$given"/*); else files+=("$given"); fi
 	done
 	for file in "${files[@]}"; do
-		[ -r "$file" ] && [ ! -d "$file" ] || fail "cannot read the patch $file"
+		[[ -r $file && ! -d $file ]] || fail "cannot read the patch $file"
 		apply_patch "$file" || [[ ${file##*/} == *0000-* && ${#files[@]} -gt 1 ]] ||
 			fail "$file holds no diff; it must be a diff, or a mail with one as text, in UTF-8 and not quoted"
 	done
@@ -114,9 +114,9 @@ make_patched_source() {
 	cp -pR "$scratch/base" "$patched_source"
 	if [ ${#patches[@]} -gt 0 ]; then apply_patches; else apply_uncommitted_changes; fi
 
-	(cd "$scratch" && git -c core.quotepath=off diff --no-index --no-renames --no-ext-diff --name-status base patched || true) |
+	(git -C "$scratch" -c core.quotepath=off diff --no-index --no-renames --no-ext-diff --name-status base patched || true) |
 		cut -f 2 | cut -d / -f 2- >"$scratch/changed"
 	changed=()
 	while IFS= read -r file; do changed+=("$file"); done <"$scratch/changed"
-	patch_id=$(cd "$patched_source" && xargs -r -d '\n' sha256sum <"$scratch/changed" 2>&1 | short_hash || true)
+	patch_id=$(cd "$patched_source" && xargs -r -d '\n' sha256sum <"$scratch/changed" 2>&1 | short_hash) || true
 }
