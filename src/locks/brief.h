@@ -7,4 +7,4 @@
 #include "locks/parts/ttas_attempts.h"
 
 #define LOCK_DESCRIPTION "ttas whose sleeps stay brief, against s_lock's long waits"
-#define LOCK_POLICY "max_sleep_us=4000:max_pauses=8"
+#define LOCK_POLICY "max_sleep_us=4000:max_spins=600"
