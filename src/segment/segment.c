@@ -15,6 +15,13 @@
 #define SLOT_SIZE WHOLE_LINES(sizeof(WorkerSlot))
 #define WAITS_SIZE WHOLE_LINES(sizeof(WaitCounts))
 
+/*
+ * A queue starts this far into a cache line, so that the line ends between the
+ * count that its receiver writes and the one that its sender writes.
+ */
+#define QUEUE_SKEW (CACHE_LINE - 32)
+#define QUEUE_ROOM(queue_size) WHOLE_LINES(QUEUE_SKEW + (queue_size))
+
 /* Prefetchers pull in neighbouring lines, but stop at this boundary. */
 #define PART_ALIGNMENT 4096
 
@@ -54,7 +61,7 @@ place_ring(Segment *plan, int side, Size *used)
 			plan->sides[other].queue_size == mine->queue_size)
 			mine->queues_offset = plan->sides[other].queues_offset;
 	if (mine->queues_offset == 0)
-		mine->queues_offset = reserve(used, (plan->workers + 1) * WHOLE_LINES(mine->queue_size));
+		mine->queues_offset = reserve(used, (plan->workers + 1) * QUEUE_ROOM(mine->queue_size));
 }
 
 /* Fills in the sides and offsets, and returns the size. */
@@ -198,7 +205,7 @@ segment_queue(Segment *segment, int side, int queue)
 
 	Assert(shared->queues_offset != 0 && queue <= segment->workers);
 	return (shm_mq *) ((char *) segment + shared->queues_offset +
-					   queue * WHOLE_LINES(shared->queue_size));
+					   queue * QUEUE_ROOM(shared->queue_size) + QUEUE_SKEW);
 }
 
 /* The first side that uses this side's ring; -1 if it has none. */
