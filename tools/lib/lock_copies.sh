@@ -55,10 +55,10 @@ fingerprint_file() {
 
 prints_differ() { ! cmp -s "$scratch/copies/base/$1.print" "$scratch/copies/patched/$1.print"; }
 
-# What a copy must have in common with the server that it runs in.  The server
-# would not set up a new variable of lwlock.c, which only start-up code might.
+# What a copy must have in common with the server that it runs in.  A copy's
+# start-up code never runs, so a new variable of lwlock.c must do without.
 fingerprint_shared_state() {
-	local lwlock=$version_source/src/backend/storage/lmgr/lwlock.c
+	local lwlock=$version_source/src/backend/storage/lmgr/lwlock.c symbol start_up=()
 	cat >"$version_folder/shapes.c" <<-'END'
 		#include "postgres.h"
 		#include "storage/proc.h"
@@ -69,8 +69,12 @@ fingerprint_shared_state() {
 			SHAPE(pg_atomic_flag), SHAPE(pg_atomic_uint32), SHAPE(pg_atomic_uint64)};
 	END
 	compile -g0 -c -o "$version_folder/shapes.print" "$version_folder/shapes.c"
-	compile -c -o "$version_folder/lwlock.o" "$lwlock"
-	nm "$version_folder/lwlock.o" | awk '$2 ~ /^[bBdD]$/ { sub(/[.][0-9]+$/, "", $3); print $3 }' >"$version_folder/variables.print"
+	compile -ffunction-sections -fdata-sections -c -o "$version_folder/lwlock.o" "$lwlock"
+	for symbol in $(nm -g --defined-only "$version_folder/lwlock.o" | awk '$3 !~ /Acquire|Release|Var$|HeldByMe|Disown/ { print $3 }'); do
+		start_up+=("-Wl,-u,$symbol")
+	done
+	compile -r -nostdlib -Wl,--gc-sections "${start_up[@]}" -o "$version_folder/start_up.o" "$version_folder/lwlock.o"
+	nm "$version_folder/start_up.o" | awk '$2 ~ /^[bBdD]$/ { sub(/[.][0-9]+$/, "", $3); print $3 }' >"$version_folder/variables.print"
 }
 
 # make_copy KIND LOCK: leaves $scratch/copies/KIND.o, with no symbol but the kind's.
