@@ -72,10 +72,11 @@ bool
 run_lock_once(Session *session, const char *lock, const Workload *workload, int workers,
 			  int64 duration_ns, ResultRow *row)
 {
+	/* In seconds, because PostgreSQL 14 takes no count of microseconds above 32 bits. */
 	PGresult *result = query(session, "SELECT to_json(r) FROM spinlock_run($1, $2, $3, $4) r",
 							 PARAMETERS(lock, psprintf("%d", workers),
 										workload_literal(makeStringInfo(), workload),
-										psprintf(INT64_FORMAT " us", duration_ns / NANOS_PER_US)));
+										psprintf("%.6f s", (double) duration_ns / NANOS_PER_SEC)));
 	const char *problem;
 
 	if (result == NULL)
