@@ -12,6 +12,9 @@
 /* Of gains, and again of losses; the tables have the rest. */
 #define MOST_FINDINGS 4
 
+/* The large effects of lock patches have needed about so many. */
+#define MANY_CPUS 32
+
 typedef struct Finding
 {
 	const Section *section;
@@ -139,39 +142,61 @@ in_rows(const Result *result, const Findings *findings)
 								: psprintf("%s and %s", places, where(result, &findings->items[1]));
 }
 
+static const ResultRow *
+widest_row(const Findings *findings, const ResultRow *widest)
+{
+	for_each(finding, findings)
+		if (widest == NULL || largest_change(finding->row) > largest_change(widest))
+			widest = finding->row;
+	return widest;
+}
+
 static void
 put_undecided(StringInfo out, const Result *result)
 {
 	Findings findings = rows_with(result, VERDICT_UNDECIDED, false);
-	const ResultRow *widest = NULL;
+	const ResultRow *widest = widest_row(&findings, NULL);
 
-	for_each(finding, &findings)
-		if (widest == NULL || largest_change(finding->row) > largest_change(widest))
-			widest = finding->row;
 	if (widest != NULL)
-		put_wrapped(out, "  - ",
-					psprintf("It is undecided which is faster %s; %s%s.",
-							 in_rows(result, &findings),
-							 findings.count > 1 ? "in the least precise one, " : "",
-							 psprintf("%s%s", largest_change(widest) < 1000 ? "there is " : "",
-									  what_is_ruled_out(widest))));
+		put_wrapped(
+			out, "  - ",
+			psprintf("It is undecided which is faster %s, which does not mean equal; %s%s%s.",
+					 in_rows(result, &findings),
+					 findings.count > 1 ? "in the least precise one, " : "",
+					 largest_change(widest) < 1000 ? "there is " : "", what_is_ruled_out(widest)));
 }
 
 static void
 put_control(StringInfo out, const Result *result)
 {
-	int wrong = rows_with(result, VERDICT_FASTER, true).count +
-		rows_with(result, VERDICT_SLOWER, true).count;
-	int right = rows_with(result, VERDICT_SAME, true).count +
-		rows_with(result, VERDICT_UNDECIDED, true).count;
+	Findings same = rows_with(result, VERDICT_SAME, true);
+	Findings undecided = rows_with(result, VERDICT_UNDECIDED, true);
+	const ResultRow *widest = widest_row(&undecided, widest_row(&same, NULL));
 
-	if (wrong > 0)
+	if (rows_with(result, VERDICT_FASTER, true).count +
+			rows_with(result, VERDICT_SLOWER, true).count >
+		0)
 		put_wrapped(
 			out, "  - ",
 			"CAUTION: the control, with the same code on both sides, shows a difference. Distrust any change here that is no larger than the control's.");
-	else if (right > 0)
+	else if (widest != NULL)
+		put_wrapped(
+			out, "  - ",
+			psprintf("The control, with the same code on both sides, shows no difference (%s).",
+					 what_is_ruled_out(widest)));
+}
+
+/* A patch's report is mailed to readers who will think of their own machines. */
+static void
+put_machine_size(StringInfo out, const Result *result)
+{
+	const char *text = find_fact(&result->environment, "usable_cpus");
+	long cpus = text != NULL ? strtol(text, NULL, 10) : 0;
+
+	if (result->patch.count > 0 && cpus > 0 && cpus < MANY_CPUS)
 		put_wrapped(out, "  - ",
-					"The control, with the same code on both sides, shows no difference.");
+					psprintf("This machine has only %ld CPU%s; a large one may differ.", cpus,
+							 cpus == 1 ? "" : "s"));
 }
 
 static void
@@ -182,13 +207,17 @@ put_cautions(StringInfo out, const Result *result)
 	for (size_t i = 0; i < lengthof(grave_warnings); i++)
 	{
 		int count = 0;
+		int rows = 0;
 
 		for_each(section, &result->sections)
+		{
+			rows += section->rows.count;
 			for_each(row, &section->rows)
 				count += row_warns(row, grave_warnings[i]);
+		}
 		if (count > 0)
-			appendStringInfo(codes, "%s%s in %s", codes->len > 0 ? ", " : "",
-							 warning_texts[grave_warnings[i]].code, as_rows(count));
+			appendStringInfo(codes, "%s%s in %d of %s", codes->len > 0 ? ", " : "",
+							 warning_texts[grave_warnings[i]].code, count, as_rows(rows));
 	}
 	if (codes->len > 0)
 		put_wrapped(out, "  - ", psprintf("Read the notes before quoting this: %s.", codes->data));
@@ -214,6 +243,7 @@ put_verdicts(StringInfo out, const Result *result)
 							 in_rows(result, &same)));
 	put_undecided(out, result);
 	put_control(out, result);
+	put_machine_size(out, result);
 }
 
 /* Rates have no verdict, so this only says where the highest was. */

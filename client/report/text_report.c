@@ -58,16 +58,20 @@ put_legend(StringInfo out, const Result *result)
 	if (has_section(result, false))
 		appendStringInfoString(
 			text,
-			"A rate counts lock acquisitions per second by all workers together. Each worker holds the lock for hold_ns, then works for think_ns without it. ");
+			"A rate counts lock acquisitions per second by all workers together. Workers are background workers, not SQL clients. Each holds the lock for hold_ns, then works for think_ns without it; \"tight\" means that it does nothing else, and pin says which CPUs they take. ");
 	if (has_section(result, true))
 		appendStringInfoString(text,
 							   "With pgbench, a rate counts successful transactions per second. ");
+	if (result->patch.count > 0)
+		appendStringInfoString(
+			text,
+			"The baseline is the base and the candidate is the patch. Fairness is 1 if all workers did equally much, and cpu/op is their CPU time for an acquisition. Waits are from one short run of each side, with no interval; a spinlock's are of contended acquisitions only. ");
 	appendStringInfoString(text, "k is a thousand and M a million. ");
 
 	if (has_verdicts(first))
 		appendStringInfo(
 			text,
-			"The change is the candidate's rate against the baseline's, and \"a -> b\" gives the baseline first. All intervals hold together with %g%% confidence; \"same\" means within %g%%.",
+			"The change is the candidate's rate against the baseline's, and \"a -> b\" gives the baseline first. The confidence of %g%% is for all intervals jointly; \"same\" means within %g%%.",
 			100 * result->confidence, result->margin_pct);
 	else if (first->type == SECTION_SWEEP)
 		appendStringInfoString(text, "Low and high bound a 95% interval for each row on its own.");
