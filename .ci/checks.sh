@@ -22,8 +22,10 @@ workers_run() { pgrep -f 'test_spinlock_contention worker' >/dev/null; }
 # condition holds.  GROUP is "-" for its process group, as with Ctrl-C, or empty.
 obeys() {
 	local job status=0 try
+
+	# A CI job in the background inherits an ignored SIGINT, which no script can trap.
 	set -m
-	"${@:5}" >"$scratch/out" 2>&1 </dev/null &
+	env --default-signal=INT "${@:5}" >"$scratch/out" 2>&1 </dev/null &
 	job=$!
 	set +m
 	for ((try = 0; try < 1200; try++)); do
