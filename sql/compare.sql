@@ -67,7 +67,11 @@ SELECT workers, (c.low_pct, c.verdict) = (v.low_pct, v.verdict) AS redone, c.hig
        period > '0s' AS has_period, candidate_cpu_ns_per_op > 0 AS has_costs
 FROM spinlock_compare_until('none', 'none', '{1,1}', time_limit => '2min', precision_pct => 100) c,
      spinlock_verdict(baseline_samples, candidate_samples, margin_pct, row_confidence) v;
-SELECT period > '500ms' AS spread_out FROM spinlock_compare_until('none', 'none', '{1}', time_limit => '200ms', spread => '1s');
+
+-- A comparison that is spread out waits between its rounds, and can be cancelled there.
+SET statement_timeout = '1500ms';
+SELECT verdict FROM spinlock_compare_until('none', 'none', '{1}', time_limit => '200ms', spread => '1h');
+RESET statement_timeout;
 
 \pset format unaligned
 \pset tuples_only on
