@@ -78,6 +78,12 @@ for my $lock (qw(s_lock ticket))
 		"$lock: a slow run is not a stuck one");
 }
 
+is( query(
+		$node, q{SELECT acquisitions > 0 FROM spinlock_run('ttas:min_sleep_us=50:max_sleep_us=100', 23,
+		spinlock_workload(stall => 'sleep', stall_every => 1, stall_us => 10000), '20ms')}),
+	't',
+	'a wait loop that cannot PANIC may sleep any number of times');
+
 # Workers sleep this long before our code runs in them.
 $job = start_query($node, 'ALTER SYSTEM SET post_auth_delay = 4', 'SELECT pg_reload_conf(), pg_sleep(0.2)',
 	'SELECT spinlock_run(workers => 2)', 'ALTER SYSTEM RESET ALL', 'SELECT pg_reload_conf(), pg_sleep(0.2)');

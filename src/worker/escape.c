@@ -31,7 +31,13 @@
 /* The timer ends a sleep too, so it ticks no more often than the watchdog needs. */
 #define TICKS_PER_PATIENCE 3
 
-/* Counts this signal, and the sleeps since the first signal in the same wait. */
+/*
+ * Counts this signal, and the sleeps since the first signal in the same wait.
+ *
+ * Our own wait loop never PANICs.  An LWLock's waiter may sleep on its semaphore
+ * any number of times, so its sleeps are a sign only in an aborted round.  If a
+ * stopped worker holds the wait list, the round is aborted long before they run out.
+ */
 static bool
 wait_is_near_panic(uint32 wait_number)
 {
@@ -39,13 +45,19 @@ wait_is_near_panic(uint32 wait_number)
 	static int64 sleeps_before;
 	static int signals;
 
+	if (my.kind->traits & LOCK_TAKES_DELAY)
+		return false;
 	if (wait_number != watched_wait)
 	{
 		watched_wait = wait_number;
 		sleeps_before = own_sleep_count();
 		signals = 0;
 	}
-	return ++signals + own_sleep_count() - sleeps_before >= MOST_SLEEPS_AND_SIGNALS;
+	signals++;
+	if ((my.kind->traits & LOCK_WAITS_IN_LWLOCK) &&
+		window_phase(&my.segment->window) != PHASE_ABORTED)
+		return 2 * signals >= MOST_SLEEPS_AND_SIGNALS;
+	return signals + own_sleep_count() - sleeps_before >= MOST_SLEEPS_AND_SIGNALS;
 }
 
 static void
