@@ -39,6 +39,7 @@ extern bool finish_lock_round(Session *session, int side_count, Measurement *by_
 
 /* two_servers.c */
 extern void read_clock_offset(Session *session);
+extern bool learn_timetable(Timetable *timetable, const Measurement by_side[2], bool trial);
 extern bool run_two_server_round(Session *sessions[2], const Contest *contest,
 								 const RoundPlan *plan, Timetable *timetable, Measurement *by_side);
 

@@ -75,8 +75,8 @@ send_own_part(Session *session, int side, const Contest *contest, const RoundPla
 }
 
 /* Returns false if the round was ruined. */
-static bool
-learn_timetable(Timetable *timetable, const Measurement by_side[2])
+bool
+learn_timetable(Timetable *timetable, const Measurement by_side[2], bool trial)
 {
 	const Tally *one = &by_side[0].tally;
 	const Tally *other = &by_side[1].tally;
@@ -85,11 +85,14 @@ learn_timetable(Timetable *timetable, const Measurement by_side[2])
 	int64 gap_ns =
 		LEAST_GAP_NS + 2 * Max(one->handover_ns / one->slices, other->handover_ns / other->slices);
 
-	/* Each is quick to grow and slow to shrink.  A late start says nothing about gaps. */
+	/*
+	 * Each is quick to grow and slow to shrink, but the gap before the trial was
+	 * only a guess.  A late start says nothing about gaps.
+	 */
 	timetable->lead_ns = Max(lead_ns, (timetable->lead_ns + lead_ns) / 2);
 	if (early_ns >= 0)
 		timetable->gap_ns =
-			Max(Min(gap_ns, 2 * timetable->gap_ns), (timetable->gap_ns + gap_ns) / 2);
+			Max(Min(gap_ns, 2 * timetable->gap_ns), trial ? 0 : (timetable->gap_ns + gap_ns) / 2);
 	return early_ns >= 0 &&
 		RUINOUS_OVERLAP_SHARE * (one->overlap_ns + other->overlap_ns) <
 		one->elapsed_ns + other->elapsed_ns;
@@ -114,7 +117,7 @@ run_two_server_round(Session *sessions[2], const Contest *contest, const RoundPl
 		for (int side = 0; side < 2; side++)
 			if (!finish_lock_round(sessions[side], 1, &by_side[side]))
 				return false;
-		if (learn_timetable(timetable, by_side) || tries == MOST_TRIES)
+		if (learn_timetable(timetable, by_side, plan->trial) || tries == MOST_TRIES)
 			return true;
 	}
 }

@@ -19,9 +19,6 @@
 /* The part that the rows' first rounds may take where rows share their time. */
 #define FIRST_ROUNDS_SHARE 0.85
 
-/* No row stops for its precision before this, or luck would stop some early. */
-#define ROUNDS_BEFORE_STOPPING 32
-
 /* What is assumed of a round until a row has shown its own variance. */
 #define USUAL_VARIANCE (0.02 * 0.02)
 

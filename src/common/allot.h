@@ -7,6 +7,9 @@
 
 #include "common/experiment.h"
 
+/* No row stops for its precision before this, or luck would stop some early. */
+#define ROUNDS_BEFORE_STOPPING 32
+
 extern double schedule_row(const Rules *rules, Row *row, int64 side_ns);
 extern void schedule_rows(Experiment *experiment, double left_ns);
 extern void review_precision(const Rules *rules, Row *row);

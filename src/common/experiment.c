@@ -198,7 +198,7 @@ next_row(const Experiment *experiment, double left_ns, double *due_ns)
 	return next;
 }
 
-/* Shares the idle time of a spread experiment out before the rounds still due. */
+/* Shares the idle time of a spread experiment out between the rounds still due. */
 static bool
 pause_to_spread(Experiment *experiment, const Runner *runner, const Row *row, double due_ns)
 {
@@ -207,7 +207,7 @@ pause_to_spread(Experiment *experiment, const Runner *runner, const Row *row, do
 	bool paused;
 
 	experiment->expected_end = now + (int64) fmin(due_ns + fmax(idle_ns, 0), 1e18);
-	if (idle_ns <= 0)
+	if (idle_ns <= 0 || measured_period_ns(experiment) == 0)
 		return true;
 	paused = runner->pause(runner->state, (int64) (idle_ns * fmin(row->round_cost_ns / due_ns, 1)));
 	experiment->paused_ns += runner->now(runner->state) - now;
@@ -221,7 +221,8 @@ prepare_row(const Experiment *experiment, Row *row)
 	row->start_up_ns = start_up_guess_ns(row);
 	row->sums = palloc0(row->side_count * sizeof(Measurement));
 	row->noise = palloc0(row->side_count * sizeof(Moments));
-	row->rounds_for_precision = MOST_CHOSEN_ROUNDS;
+	row->rounds_for_precision =
+		experiment->rules.precision_pct > 0 ? ROUNDS_BEFORE_STOPPING : MOST_CHOSEN_ROUNDS;
 	row->random = experiment->rules.seed + ((uint64) (row - experiment->rows) << 40);
 	row->stall_offset = (int64) (random_next(&row->random) >> 12);
 }

@@ -8,6 +8,7 @@
 
 #include "common/experiment.h"
 #include "properties.h"
+#include "sides/sides.h"
 
 #define MOST_ROWS 20
 #define TRIALS 10000
@@ -33,6 +34,7 @@ typedef struct World
 	int64 interrupt_at;
 
 	int64 now;
+	int64 middle_round_at; /* when the first row's 16th round began */
 	int rounds_run;
 	double drift;
 } World;
@@ -57,6 +59,8 @@ run_round(void *state, const RoundPlan *plan, Measurement *by_side)
 	int row = (int) (plan->row - world->rows);
 	int stalled = world->disturbance == STALLED_ROUNDS && uniform() < 0.05 ? between(0, 1) : -1;
 
+	if (row == 0 && plan->row->rounds == 15)
+		world->middle_round_at = world->now;
 	world->now += 3 * NANOS_PER_MS + world->start_up_ns_per_worker * plan->row->workers;
 	if (++world->rounds_run == world->experiment.row_count + 10)
 		world->now += world->overrun_ns;
@@ -224,6 +228,18 @@ every_row_covers_the_whole_period(void)
 	return all && (!spread || close_to((double) world.now, 600.0 * NANOS_PER_SEC, 0.01));
 }
 
+/* The row is so quiet that it stops after 32 rounds. */
+static bool
+a_precision_spreads_its_rounds_evenly(void)
+{
+	World world = survey(
+		(Rules){.time_limit_ns = SECONDS(600), .spread_ns = SECONDS(600), .precision_pct = 2});
+
+	run_world(&world, 1, 2);
+	return world.rows[0].first_began_at < SECONDS(5) &&
+		close_to((double) world.middle_round_at, 300.0 * NANOS_PER_SEC, 0.1);
+}
+
 static bool
 a_given_duration_or_rounds_hold_for_each_row(void)
 {
@@ -325,6 +341,18 @@ every_order_is_as_likely(void)
 	return orders == 6;
 }
 
+/* The first guess is about 1 ms for each worker, and no side may idle for that long. */
+static bool
+a_trial_sets_the_gaps_of_two_servers(void)
+{
+	int64 handover_ns = between(1, 2000) * NANOS_PER_US;
+	Measurement side = {{.slices = 1, .elapsed_ns = NANOS_PER_SEC, .handover_ns = handover_ns}};
+	Timetable timetable = {400 * NANOS_PER_MS, 200 * NANOS_PER_MS};
+
+	return learn_timetable(&timetable, (Measurement[]){side, side}, true) &&
+		timetable.gap_ns > handover_ns && timetable.gap_ns < 5 * NANOS_PER_MS;
+}
+
 void
 test_planner(void)
 {
@@ -332,10 +360,12 @@ test_planner(void)
 	ALWAYS(every_order_is_as_likely, 1);
 	ALWAYS(time_goes_to_the_wide_rows, 20);
 	ALWAYS(every_row_covers_the_whole_period, 20);
+	ALWAYS(a_precision_spreads_its_rounds_evenly, 20);
 	ALWAYS(a_given_duration_or_rounds_hold_for_each_row, 40);
 	ALWAYS(rows_stop_at_the_precision, 5);
 	ALWAYS(a_budget_holds_with_many_workers_and_an_overrun, 20);
 	ALWAYS(an_interruption_leaves_every_row_an_interval, 20);
+	ALWAYS(a_trial_sets_the_gaps_of_two_servers, 100);
 	ALWAYS(too_little_time_gives_no_verdict, 20);
 	for (int disturbance = NORMAL_NOISE; disturbance <= SHARED_DRIFT; disturbance++)
 	{
