@@ -57,8 +57,14 @@ $job = finish(start_command('bash', '-c', 'ulimit -f 1 && exec spinbench report 
 like("$job->{status} $job->{out}", qr/^255 .*To repeat/s, 'a file that fails later does not take the report with it');
 is_deeply([ glob "$folder/limited/* $folder/limited/.[a-z]*" ], [], 'and neither leaves a file');
 
-$job = start_in_shell('exec "$@"', qw(run --workers 1 --duration 1h));
-await_workers($node, 1);
+$job = start_in_shell('exec nohup "$@"', qw(compare none none --workers 1 --rounds 200 --duration 1s));
+await_workers_seen(4);
+$job->{harness}->signal('HUP');
+is(finish($job)->{status}, 0, 'under nohup, a lost terminal changes nothing');
+
+# One worker could be that of the check which comes before the measuring.
+$job = start_in_shell('exec "$@"', qw(run --workers 2 --duration 1h));
+await_workers($node, 2);
 my ($postmaster) = slurp_file($node->data_dir . '/postmaster.pid') =~ /(\d+)/;
 kill 'STOP', $postmaster;
 $job->{harness}->signal('TERM');

@@ -5,6 +5,7 @@
 #include "postgres_fe.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "support/errors.h"
@@ -31,25 +32,38 @@ guard_output(void)
 }
 
 static void
-note_interrupt(SIGNAL_ARGS)
+note_interrupt(int signal_number)
 {
 	interrupted = true;
+}
+
+/* Under nohup, a lost terminal must end neither us nor our children. */
+static void
+set_interrupt_handlers(void (*handler)(int))
+{
+	for (size_t i = 0; i < lengthof(interrupts); i++)
+	{
+		struct sigaction before;
+
+		sigaction(interrupts[i], NULL, &before);
+		if (interrupts[i] != SIGHUP || before.sa_handler != SIG_IGN)
+			sigaction(interrupts[i],
+					  &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+	}
 }
 
 /* From here on, a signal lets us end the server's work and save our rows. */
 void
 catch_interrupts(void)
 {
-	for (size_t i = 0; i < lengthof(interrupts); i++)
-		pqsignal(interrupts[i], note_interrupt);
+	set_interrupt_handlers(note_interrupt);
 }
 
 /* For a child process. */
 void
 restore_signals(void)
 {
-	for (size_t i = 0; i < lengthof(interrupts); i++)
-		signal(interrupts[i], SIG_DFL);
+	set_interrupt_handlers(SIG_DFL);
 	for (size_t i = 0; i < lengthof(write_failures); i++)
 		signal(write_failures[i], SIG_DFL);
 }
