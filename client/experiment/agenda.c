@@ -42,6 +42,30 @@ add_tasks(Agenda *agenda, const Contest *contest, const Counts *counts, Warnings
 			(Task){agenda->result.sections.count - 1, counts->values[i], kept, warnings});
 }
 
+static void
+add_count(Counts *counts, int count)
+{
+	if (counts->length == 0 || counts->values[counts->length - 1] != count)
+		counts->values[counts->length++] = count;
+}
+
+/* A question about one worker, one socket or one cache takes no more, whatever the user says. */
+static Counts
+given_counts_for(const Agenda *agenda, int which)
+{
+	int limit = which == ALONE ? 1
+		: which == ONE_SOCKET  ? agenda->cores_in_a_socket
+		: which == ONE_CACHE   ? agenda->cores_in_a_cache
+							   : 0;
+	Counts counts = {0};
+
+	if (limit == 0)
+		return agenda->workers;
+	for (int i = 0; i < agenda->workers.length; i++)
+		add_count(&counts, Min(agenda->workers.values[i], limit));
+	return counts;
+}
+
 /* The last of the default counts is the most that there can be. */
 static Counts
 counts_for(const Agenda *agenda, int which)
@@ -52,11 +76,10 @@ counts_for(const Agenda *agenda, int which)
 	Counts counts = {0};
 
 	if (which == EVERY_COUNT || agenda->options->workers.length > 0)
-		return agenda->workers;
+		return given_counts_for(agenda, which);
 	for (size_t i = 0; i < lengthof(wanted); i++)
-		if ((which & 1 << i) &&
-			(counts.length == 0 || counts.values[counts.length - 1] != wanted[i]))
-			counts.values[counts.length++] = wanted[i];
+		if (which & 1 << i)
+			add_count(&counts, wanted[i]);
 	return counts;
 }
 

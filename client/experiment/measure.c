@@ -43,14 +43,24 @@ section_of(const Agenda *agenda, const Task *task)
 	return &agenda->result.sections.items[task->section];
 }
 
-/* A control sets each instance of the baseline against the next. */
-static void
-sessions_for_round(const Agenda *agenda, const Task *task, int instance, Session *sessions[2])
+/*
+ * A control pairs the baseline's instances off.  If one served on both sides,
+ * whatever sets it apart would cancel out, and the control could not show it.
+ */
+static int
+instance_pairs(const Agenda *agenda, const Section *section)
 {
-	sessions[0] = agenda->instances[0][instance];
-	sessions[1] = section_of(agenda, task)->control
-		? agenda->instances[0][(instance + 1) % agenda->instance_count]
-		: agenda->instances[1][instance];
+	if (section->type < SECTION_SERVERS)
+		return 1;
+	return section->control ? agenda->instance_count / 2 : agenda->instance_count;
+}
+
+static void
+sessions_for_round(const Agenda *agenda, const Task *task, int pair, Session *sessions[2])
+{
+	for (int side = 0; side < 2; side++)
+		sessions[side] = section_of(agenda, task)->control ? agenda->instances[0][2 * pair + side]
+														   : agenda->instances[side][pair];
 }
 
 static int64
@@ -142,7 +152,7 @@ experiment_with_rows(Agenda *agenda)
 			.workers = task->workers,
 			.side_count = task->contest->side_count,
 			.paired = has_verdicts(section),
-			.instances = section->type >= SECTION_SERVERS ? agenda->instance_count : 1,
+			.instances = instance_pairs(agenda, section),
 			.start_up_ns = pgbench ? PGBENCH_START_UP_NS(task->workers) : 0,
 			.trial_share = pgbench || agenda->with_tails ? REPORTED_TRIAL_SHARE : 0,
 			.least_trial_ns = pgbench ? SHORTEST_PGBENCH_TRIAL_NS : 0,

@@ -17,19 +17,21 @@ typedef struct PatchWorkload
 	const char *title;
 	const char *fields;
 	int counts;
+	bool
+		only_a_count; /* it is another workload at a count of ours, so the user's counts replace it */
 } PatchWorkload;
+
+/* Two pairs of the baseline's. */
+#define INSTANCES_FOR_A_CONTROL 4
 
 #define NO_WORK "hold_ns=0 think_ns=0"
 #define LONG_HOLDS "hold_ns=3000 think_ns=1000"
 
-static const PatchWorkload for_spinlocks[] = {{"uncontended", NO_WORK, ALONE},
-											  {"contended, no work", NO_WORK, ALL_CPUS},
-											  {"contended, short holds", NULL, ALL_CPUS},
-											  {"contended, long holds", LONG_HOLDS, ALL_CPUS},
-											  {"oversubscribed", NULL, CROWDED},
-											  {"holders sleep", "stall=sleep", ALL_CPUS},
-											  {"holders yield", "stall=yield", CROWDED},
-											  {NULL}};
+static const PatchWorkload for_spinlocks[] = {
+	{"uncontended", NO_WORK, ALONE},		   {"no work", NO_WORK, ALL_CPUS},
+	{"short holds", NULL, ALL_CPUS},		   {"long holds", LONG_HOLDS, ALL_CPUS},
+	{"oversubscribed", NULL, CROWDED, true},   {"holders sleep", "stall=sleep", ALL_CPUS},
+	{"holders yield", "stall=yield", CROWDED}, {NULL}};
 
 static const PatchWorkload for_lwlocks[] = {
 	{"uncontended, exclusive", NO_WORK, ALONE},
@@ -39,7 +41,7 @@ static const PatchWorkload for_lwlocks[] = {
 	{"half readers", "shared_pct=50", ALL_CPUS},
 	{"writers only, short holds", NULL, ALL_CPUS},
 	{"writers only, long holds", LONG_HOLDS, ALL_CPUS},
-	{"oversubscribed", "shared_pct=50", CROWDED},
+	{"oversubscribed", "shared_pct=50", CROWDED, true},
 	{"holders sleep", "shared_pct=50 stall=sleep", ALL_CPUS},
 	{NULL}};
 
@@ -95,12 +97,13 @@ add_subject(Agenda *agenda, int subject, bool on_two_servers)
 	const char *control_fields = each->fields;
 
 	for (; each->title != NULL; each++)
-		add_question(agenda, type,
-					 &(Question){psprintf("%s, %s", title, each->title), base, patched,
-								 each->fields, each->counts});
+		if (!each->only_a_count || agenda->options->workers.length == 0)
+			add_question(agenda, type,
+						 &(Question){psprintf("%s, %s", title, each->title), base, patched,
+									 each->fields, each->counts});
 
 	/* Code layout shows most with no work, which the first workload has. */
-	if (!on_two_servers || agenda->instance_count > 1)
+	if (!on_two_servers || agenda->instance_count >= INSTANCES_FOR_A_CONTROL)
 		add_question(agenda, type,
 					 &(Question){psprintf("%s, control: the base against a copy of itself", title),
 								 base, control, control_fields, ALONE | ALL_CPUS, true});

@@ -13,6 +13,12 @@
 
 #include "build_facts.h"
 
+#ifdef DEFAULT_SPINS_PER_DELAY
+#define FIRST_SERVER_SPINS DEFAULT_SPINS_PER_DELAY
+#else
+#define FIRST_SERVER_SPINS FIRST_SPINS_PER_DELAY
+#endif
+
 #if HAVE_SPINS_PER_DELAY
 
 /* Exiting processes fold their own values into this one. */

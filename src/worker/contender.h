@@ -88,6 +88,7 @@ typedef struct LockKind
 	void (*force_free)(void *lock); /* does nothing unless that is needed */
 
 	/* These reach the spins_per_delay of the s_lock.c that the kind is linked with. */
+	int first_spins;
 	void (*set_spins)(int spins_per_delay);
 	int (*get_spins)(void);
 

@@ -211,7 +211,8 @@ prepare_slices(dsm_segment *mapping)
 		rings[i].wait = await_queue;
 		sides[i].kind = kind;
 		sides[i].loop = kind->loops[shared->queues_offset != 0][shared->settings.plain];
-		sides[i].server_spins_per_delay = me->waiter.spins_per_delay;
+		sides[i].server_spins_per_delay =
+			me->waiter.spins_fixed ? me->waiter.spins_per_delay : kind->first_spins;
 		sides[i].other_until_stall = first_measured_stall(shared);
 	}
 }

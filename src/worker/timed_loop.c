@@ -25,6 +25,14 @@
 
 _Static_assert(sizeof(Lock) <= MAX_LOCK_SIZE, "struct Lock is larger than MAX_LOCK_SIZE");
 
+/* A patch may make pg_atomic_read_u32() dearer, and must not be charged for our use of it. */
+static ALWAYS_INLINE uint32
+read_control(pg_atomic_uint32 *control)
+{
+	return sizeof(*control) == sizeof(uint32) ? *(volatile uint32 *) control
+											  : pg_atomic_read_u32(control);
+}
+
 static ALWAYS_INLINE void
 watched_wait(Lock *lock, Contender *me, bool shared)
 {
@@ -171,7 +179,7 @@ timed_loop(Contender *me, uint32 budget, bool in_ring, bool plain)
 
 		if (in_ring)
 			ring_send(me->ring, false);
-	} while (--left > 0 && pg_atomic_read_u32(control) == me->control_seen);
+	} while (--left > 0 && read_control(control) == me->control_seen);
 
 	me->chain = chain;
 	return budget - left;
@@ -242,6 +250,7 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.lacks = what_is_lacking,
 	.init = init_lock,
 	.force_free = force_lock_free,
+	.first_spins = FIRST_SERVER_SPINS,
 	.set_spins = set_server_spins,
 	.get_spins = server_spins_per_delay,
 	.loops = {{tight_loop, plain_tight_loop}, {ring_loop, plain_ring_loop}},

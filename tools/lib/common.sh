@@ -24,7 +24,7 @@ cpu_count() { nproc 2>/dev/null || getconf _NPROCESSORS_ONLN; }
 have() { command -v "$1" >/dev/null; }
 
 # A filter for what goes into a report, which is public: a path may name a user.
-without_paths() { sed -E 's|/[^ :,]*/|.../|g'; }
+without_paths() { sed -E 's|/[^ :,]*/[^ :,]*|...|g'; }
 
 # PostgreSQL refuses to run as root.
 as_server_user() {

@@ -53,6 +53,15 @@ fingerprint_file() {
 		compile "${without_line_numbers[@]}" "-I$version_source/${1%/*}" -c -o "$version_folder/file.print" "$version_source/$1"
 }
 
+has_fact() { grep -q "^#define $2 1" "$scratch/copies/$1/build_facts.h"; }
+
+# The machine code of the function through which the harness reads spins_per_delay.
+fingerprint_spins_getter() {
+	compile "${without_line_numbers[@]}" -ffunction-sections -fdata-sections -shared -s \
+		-Wl,--gc-sections,--build-id=none,-u,update_spins_per_delay -o "$version_folder/getter.print" \
+		"$version_source/src/backend/storage/lmgr/s_lock.c"
+}
+
 prints_differ() { ! cmp -s "$scratch/copies/base/$1.print" "$scratch/copies/patched/$1.print"; }
 
 # What a copy must have in common with the server that it runs in.  A copy's

@@ -62,6 +62,8 @@ apply_patch() {
 	grep -q '[^[:space:]]' "$work/text" || applied=0
 
 	if LC_ALL=C sed '/^$/q' "$work/text" | grep -qaiE '^(From|Subject): '; then
+		! grep -qaiE '^(Content-[a-z]+:.*|[[:space:]]+(file)?)name\*?=.*[.](t?gz|zip|tar|bz2|xz|zst)"?;?$' "$work/text" ||
+			fail "$name has a packed attachment, which may hold a part of the patch; save the patches as files, and name those"
 		git mailsplit -b -o"$work" "$work/text" >/dev/null
 		for mail in "$work"/[0-9]*; do
 			git mailinfo "$mail.message" "$mail.decoded" <"$mail" >"$mail.about" || fail "could not decode the mail in $name"
