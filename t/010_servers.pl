@@ -45,8 +45,13 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
+$job = run_command(qw(spinbench patch spinlock --rounds 4 --duration 20ms --workers 1 --hold-ns 0 --json), "$folder/control.json", (@sides) x 4);
+is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @{ read_json("$folder/control.json")->{sections} } ],
+	[ 4, 2 ], q{a control's pairs share no instance}) or diag $job->{err};
+
 $job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --csv), "$folder/rows.csv");
 like($job->{out}, qr{sleeps/s +fairness +cpu/op\n +2 .*->.*worst wait\n +2 .*s -> }s, 'each side has its costs and its waits') or diag $job->{err};
+like(run_command(qw(spinbench report), ("$folder/result.json") x 2)->{out}, qr/worst wait/, 'also beside another result');
 like(slurp_file("$folder/rows.csv"), qr/,candidate_server_hash,s_lock_h_hash,candidate_s_lock_h_hash,.*(?:,"[0-9a-f]{16}"){5}\r\n/s, q{the CSV has both sides' hashes});
 
 # Each server idles while the other is set up, and for a second between rounds.
@@ -82,7 +87,7 @@ if (query($nodes[0], 'SHOW server_version_num') >= 150_000)
 {
 	$job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c default_transaction_isolation=serializable -c idle_session_timeout=200'",
 		qw(--clients 6 --rounds 2 --duration 0.6s -- -b tpcb-like));
-	like($job->{out}, qr/failed_transactions in 1 row.*failed\n.* 0[.]0% -> [1-9]/s, 'failed transactions are reported') or diag $job->{err};
+	like($job->{out}, qr/failed_transactions in 1 of 1 row.*failed\n.* 0[.]0% -> [1-9]/s, 'failed transactions are reported') or diag $job->{err};
 }
 $job = finish(start_command('bash', '-c', 'ulimit -Sn 24 && exec "$@"', 'bash', qw(spinbench servers), @sides,
 	qw(--clients 30 --rounds 2 --duration 0.4s -- -S)));
@@ -161,7 +166,7 @@ write_files($folder, 'bin/perf' => <<'SCRIPT');
 #!/bin/sh
 case $* in
 record*true) [ -z "$DENIED" ] || { echo 'Access is limited' && false; } ;;
-record*) for file; do :; done; echo header >"$file"; exec sleep 60 ;;
+record*--mmap-pages=*) for file; do :; done; echo header >"$file"; exec sleep 60 ;;
 script*) printf '\n\t  1 perform_spin_delay\n\t  2 s_lock\n\t  3 pgss_store\n\n\t  4 hash_search\n\t  5 main\n\n' ;;
 esac
 SCRIPT

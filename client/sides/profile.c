@@ -20,6 +20,9 @@
 /* For the whole machine, which bounds the file and the time to read it. */
 #define SAMPLES_PER_SECOND 4000
 
+/* By default one perf takes all the 516 kB for each CPU that a user may lock, and two run. */
+#define BUFFER_FOR_TWO "--mmap-pages=128K"
+
 #define MOST_SHARES_KEPT 30
 
 /* Returns 0 unless the server is a process that we can see. */
@@ -50,7 +53,7 @@ recording(Session *session, int side)
 
 	add_arguments(&profile.perf,
 				  PARAMETERS("perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
-							 "--event=cpu-clock", "--call-graph=dwarf,4096",
+							 "--event=cpu-clock", "--call-graph=dwarf,4096", BUFFER_FOR_TWO,
 							 psprintf("--freq=" INT64_FORMAT, frequency),
 							 psprintf("--pid=" INT64_FORMAT, postmaster_pid(session)), "--output",
 							 profile.path));
