@@ -87,7 +87,7 @@ my ($hog, $hog_pid) = start_hog('s_lock', "spinlock_workload($NAPPING, think_ns 
 stop_in_lock($hog_pid);
 my $waiter = start_query($node, q{SET test_spinlock_contention.starvation_limit = '30s'},
 	"SELECT spinlock_take('s_lock', 1, $greedy) AS waiter");
-kill_often('HUP', backend_of($node, 'AS waiter'));
+kill_often('HUP', backend_of($node, 'AS waiter'), 1300);
 kill 'CONT', $hog_pid;
 is(finish($waiter, $PROMPTLY)->{status}, 0, 'a waiter outlasts a storm of signals');
 

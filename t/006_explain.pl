@@ -71,6 +71,9 @@ cmp_ok(sleeps_per_stall('ttas:min_sleep_us=50000'), '<', 1, 'a long first sleep 
 cmp_ok(max(map { sleeps_per_stall($_) } ("ttas:min_sleep_us=50:$_") x 3), '>', 8, "short sleeps with $_ make for many")
   for qw(max_sleep_us=100 growth_pct=0 yields=1000000);
 
+# Behind ten stalls, sleeps that grow to a second are a dozen, and those of 4 ms at most many more.
+cmp_ok(max(map { sleeps_per_stall('brief') } 1 .. 3), '>', 2.5, q{brief's sleeps stay brief});
+
 # The leader is seen from outside, in a run and after an error in one.
 if ($linux && query($node, 'SELECT count(*) > 1 FROM spinlock_topology() WHERE usable') eq 't')
 {
@@ -142,10 +145,15 @@ is( query(
 		FROM spinlock_run('s_lock', 12, spinlock_workload(hold_ns => 10000000, think_ns => 0, sample_waits => true), '1ms')}),
 	't|t|t',
 	'waits and sleeps are those inside the window, and the worst is marked as cut');
+is( query(
+		$node, q{SELECT 'waits_cut' = ANY (warnings) FROM spinlock_compare('s_lock', 'ttas', '{4}',
+		spinlock_workload(hold_ns => 10000000, think_ns => 0, sample_waits => true), NULL, '20ms', rounds => 2)}),
+	't',
+	'so is that of a comparison');
 is(run(q{'waits_cut' = ANY (warnings)}, 's_lock', 1, 'sample_waits => true'), 'f', 'no wait, none cut');
 
 # The rest come from the machine, so it is made up, and changed in mid-run.
-sub warnings_on
+sub warnings_of_one_run
 {
 	my ($before, $during) = @_;
 	my $root = write_files(PostgreSQL::Test::Utils::tempdir(), %{$before});
@@ -159,6 +167,13 @@ sub warnings_on
 	query($node, 'SELECT pg_sleep(0.05)');
 	write_files($root, %{$during});
 	return finish($run)->{out};
+}
+
+# On a slow machine, the change can miss the run.
+sub warnings_on
+{
+	my ($before, $during) = @_;
+	return warnings_of_one_run($before, $during) || (%{$during} ? warnings_of_one_run($before, $during) : q{});
 }
 
 # /proc/stat for 64 CPUs beyond ours, from the ticks stolen from ours and from each of those.

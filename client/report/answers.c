@@ -135,7 +135,8 @@ in_rows(const Result *result, const Findings *findings)
 {
 	const char *places;
 
-	if (findings->count > 2 || (result->sections.count > 1 && result->patch.count == 0))
+	if (findings->count == 0 || findings->count > 2 ||
+		(result->sections.count > 1 && result->patch.count == 0))
 		return psprintf("in %s", as_rows(findings->count));
 	places = where(result, &findings->items[0]);
 	return findings->count == 1 ? places

@@ -13,6 +13,8 @@
 
 /* A wake-up can pick one of 32 bits, so each 32 CPUs need a word of their own. */
 #define CPU_FUTEX_WORDS (MAX_CPUS / 32)
+#define CPU_FUTEX_WORD(cpu) ((cpu) / 32)
+#define CPU_FUTEX_BIT(cpu) (UINT32_C(1) << (cpu) % 32)
 
 #if defined(__linux__) && defined(SYS_futex)
 
@@ -50,8 +52,8 @@ futex_on_this_cpu(uint32 words[CPU_FUTEX_WORDS], int operation, int value, const
 {
 	uint32 cpu = (uint32) sched_getcpu() % MAX_CPUS;
 
-	return syscall(SYS_futex, &words[cpu / 32], operation, value, time, NULL,
-				   UINT32_C(1) << cpu % 32);
+	return syscall(SYS_futex, &words[CPU_FUTEX_WORD(cpu)], operation, value, time, NULL,
+				   CPU_FUTEX_BIT(cpu));
 }
 
 /* Sleeps until woken or until clock_ns() is "until".  The words stay 0. */

@@ -13,6 +13,7 @@
 #include "platform/cpu_order.h"
 #include "platform/sysfile.h"
 #include "support/child.h"
+#include "platform/futex.h"
 #include "properties.h"
 
 static bool
@@ -165,6 +166,32 @@ warns_on_192_cpus(Tally tally, WarningCode code)
 		WARNING_BIT(code);
 }
 
+static bool
+a_wait_of_half_a_slice_counts_as_cut(void)
+{
+	static WaitCounts waits;
+	Measurement side = {{.slices = between(2, 100)}, .waits = &waits};
+
+	side.tally.elapsed_ns = side.tally.slices * 1000;
+	waits.longest_ns = between(1, 1000);
+	return ((measurement_warnings(&side) & WARNING_BIT(WARN_waits_cut)) != 0) ==
+		(waits.longest_ns > 500);
+}
+
+static bool
+no_two_cpus_share_a_futex_bit(void)
+{
+	uint32 words[CPU_FUTEX_WORDS] = {0};
+	bool apart = true;
+
+	for (uint32 cpu = 0; cpu < MAX_CPUS; cpu++)
+	{
+		apart &= (words[CPU_FUTEX_WORD(cpu)] & CPU_FUTEX_BIT(cpu)) == 0;
+		words[CPU_FUTEX_WORD(cpu)] |= CPU_FUTEX_BIT(cpu);
+	}
+	return apart;
+}
+
 static void
 test_warnings_on_a_big_machine(void)
 {
@@ -186,6 +213,8 @@ test_machines(void)
 	ALWAYS(default_counts_on_two_sockets, 1);
 	ALWAYS(a_mask_reads_as_its_bits, 1000);
 	ALWAYS(a_pin_gives_its_order_and_node, 1000);
+	ALWAYS(a_wait_of_half_a_slice_counts_as_cut, 1000);
+	ALWAYS(no_two_cpus_share_a_futex_bit, 1);
 	test_cpu_order();
 	test_warnings_on_a_big_machine();
 }
