@@ -16,7 +16,8 @@ says() { tr -s ' \n' ' ' <"$scratch/out" | grep -qE -- "$1" || { cat "$scratch/o
 
 nothing_left() { [ -z "$(ls -A "$TMPDIR")" ] && ! pgrep -f "$TMPDIR/" >/dev/null; }
 
-workers_run() { pgrep -f 'test_spinlock_contention worker' >/dev/null; }
+# Another stage may have workers too, but in another folder.
+workers_run() { pgrep -f 'test_spinlock_contention worker' | xargs -r pwdx 2>/dev/null | grep -F "$TMPDIR/" >/dev/null; }
 
 # obeys STATUS SIGNAL GROUP CONDITION COMMAND...: signals the command once the
 # condition holds.  GROUP is "-" for its process group, as with Ctrl-C, or empty.

@@ -64,16 +64,17 @@ make_in() {
 
 # link_missing FROM TO: TO gets a link to all that FROM has and it lacks.
 link_missing() {
-	local entry
+	local entry missing=()
 	mkdir -p "$2"
 	for entry in "$1"/*; do
 		[ -e "$entry" ] || continue
 		if [ -d "$entry" ] && [ -d "$2/${entry##*/}" ] && [ ! -L "$2/${entry##*/}" ]; then
 			link_missing "$entry" "$2/${entry##*/}"
 		elif [ ! -e "$2/${entry##*/}" ] && [ ! -L "$2/${entry##*/}" ]; then
-			ln -s "$entry" "$2/"
+			missing+=("$entry")
 		fi
 	done
+	[ ${#missing[@]} = 0 ] || ln -s "${missing[@]}" "$2/"
 }
 
 # install_shadow BUILD_DIRECTORY PG_CONFIG ROOT [MAKE_ARGUMENT...]
