@@ -131,6 +131,14 @@ for my $signal (qw(INT KILL))
 	ok(eventually(sub { process_states(@pids) !~ /^\s*[^Z\s]/m && !(my @files = glob "$ENV{TMPDIR}/*") }), 'and leaves no pgbench and no file');
 }
 
+# Each connection takes a second, in which the side that is ready must not get ahead.
+my @both;
+$job = start_command(qw(spinbench servers), (map { /^--/ ? $_ : "$_ options='-c post_auth_delay=1'" } @sides), qw(--clients 1 --duration 1h -- -S));
+eventually(sub { (@both = pgbench_pids($job)) == 2 }) or die "never saw two pgbench\n";
+like(process_states(@both), qr/T/, 'one side waits while the other connects');
+$job->{harness}->signal('INT');
+finish($job, $PROMPTLY);
+
 # All that we send is logged here, as a pooler would pass it on.
 my $log_size = -s $nodes[0]->logfile;
 servers('--baseline', "$sides[1] options='-c log_statement=all'", @sides[ 2, 3 ], qw(--rounds 2 --duration 40ms --workers 1));

@@ -18,7 +18,7 @@
 /* Where the trial is reported, it gets this part of a row's time. */
 #define REPORTED_TRIAL_SHARE 10
 
-#define PGBENCH_START_UP_NS(clients) (700 * NANOS_PER_MS + 3 * NANOS_PER_MS * (clients))
+#define PGBENCH_START_UP_NS(clients) (700 * NANOS_PER_MS + 8 * NANOS_PER_MS * (clients))
 #define SHORTEST_PGBENCH_TRIAL_NS NANOS_PER_SEC
 #define SHORTEST_PGBENCH_ROUND_NS (100 * NANOS_PER_MS)
 

@@ -19,7 +19,7 @@
 #define LOOK_EVERY_NS (20 * NANOS_PER_MS)
 
 /* New backends are slow until they have filled their caches and page tables. */
-#define WARM_UP_NS (500 * NANOS_PER_MS)
+#define WARM_UP_NS(clients) (500 * NANOS_PER_MS + 2 * NANOS_PER_MS * (clients))
 #define WANTED_ROUND_NS (4 * NANOS_PER_SEC)
 
 #define SHORTEST_WANTED_SLICE_NS (15 * NANOS_PER_MS)
@@ -150,9 +150,9 @@ take_turns(Pgbench both[2], const RoundPlan *plan, Shares wait_events[2])
 	const Experiment *experiment = both[0].session->experiment;
 
 	for (int side = 0; side < 2; side++)
-		if (!await_clients(&both[side], plan->row->workers))
-			return false;
-	if (!pause_for(WARM_UP_NS, experiment) || !is_running(&both[0]) || !is_running(&both[1]))
+		kill(both[side].child.pid, SIGCONT);
+	if (!pause_for(WARM_UP_NS(plan->row->workers), experiment) || !is_running(&both[0]) ||
+		!is_running(&both[1]))
 		return false;
 	for (int side = 0; side < 2; side++)
 		kill(both[side].child.pid, SIGSTOP);
@@ -171,13 +171,19 @@ run_pgbench_round(const char *program, Session *sessions[2], const Contest *cont
 	int64 ids_before[2];
 	bool going = true;
 
-	/* Neither side is always the first to connect. */
+	/*
+	 * Neither side is always the first to connect.  The first waits for the other,
+	 * or it would hold that one up for seconds, and get that much warmer.
+	 */
 	for (int i = 0; going && i < 2; i++)
 	{
 		int side = (int) ((plan->seed + i) % 2);
 
 		going = (ids_before[side] = transaction_ids_used(sessions[side])) >= 0 &&
-			start_pgbench(&both[side], program, contest, side, clients);
+			start_pgbench(&both[side], program, contest, side, clients) &&
+			await_clients(&both[side], clients);
+		if (going)
+			kill(both[side].child.pid, SIGSTOP);
 	}
 	going = going && take_turns(both, plan, wait_events);
 
