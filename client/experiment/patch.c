@@ -17,8 +17,9 @@ typedef struct PatchWorkload
 	const char *title;
 	const char *fields;
 	int counts;
-	bool
-		only_a_count; /* it is another workload at a count of ours, so the user's counts replace it */
+
+	/* It repeats another workload at a count of ours, so --workers leaves it out. */
+	bool only_a_count;
 } PatchWorkload;
 
 /* Two pairs of the baseline's. */
