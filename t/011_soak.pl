@@ -4,7 +4,7 @@
 use strict;
 use warnings;
 
-use SpinTest qw(start_node query start_query finish kill_often nothing_left no_crash);
+use SpinTest qw(start_node query start_query is_running finish kill_often nothing_left no_crash);
 use Test::More;
 use Time::HiRes qw(sleep time);
 
@@ -91,7 +91,7 @@ sub note_outcome
 
 while (time < $until)
 {
-	my @done = grep { $_->{harness}->pump_nb; !$_->{harness}->pumpable } @jobs;
+	my @done = grep { !is_running($_) } @jobs;
 	note_outcome($_) for @done;
 	@jobs = grep { !defined $_->{status} } @jobs;
 	die "a call hangs: $jobs[0]{sql}\n" if @jobs && time > $jobs[0]{began} + 120;

@@ -16,7 +16,7 @@ use Test::More;
 use Time::HiRes qw(sleep time);
 
 our @EXPORT_OK = qw(
-  start_node query start_command start_query finish run_command eventually
+  start_node query start_command start_query is_running finish run_command eventually
   worker_pids await_workers backend_of process_states stop_holder kill_often
   nothing_left no_crash write_files spinbench read_json $WORKERS $NAPPING $ONE_CPU $PROMPTLY);
 
@@ -88,20 +88,31 @@ sub start_query
 		map { ('-c', $_) } @statements);
 }
 
+# Also collects the job's output.  IPC::Run dies if it is asked to pump a job
+# that has ended, which can happen at any moment, so ask afterwards.
+sub is_running
+{
+	my ($job) = @_;
+
+	return 1 if eval { $job->{harness}->pump_nb };
+	my $error = $@;
+	die "could not read from a command: $error\n" if $error && $job->{harness}->pumpable;
+	return 0;
+}
+
 # Returns the job, with its out, err and status; dies if it takes too long.
 sub finish
 {
 	my ($job, $seconds) = @_;
 	my $deadline = time + ($seconds // $PATIENCE);
 
-	while ($job->{harness}->pumpable)
+	while (is_running($job))
 	{
 		if (time > $deadline)
 		{
 			$job->{harness}->kill_kill(grace => 1);
 			die "a command did not end in time: $job->{err}\n";
 		}
-		$job->{harness}->pump_nb;
 		sleep 0.003;
 	}
 	$job->{harness}->finish;
