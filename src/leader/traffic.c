@@ -62,6 +62,9 @@ all_drained(Segment *segment)
 /*
  * Sends and receives until the time is up, the phase changes, or all messages
  * are back.  The first one back shows that every worker is at work.
+ *
+ * Sends and receives alternate one by one.  Bursts of either are slower with few
+ * workers, probably as queues then run empty or full and their owners sleep.
  */
 void
 drive_traffic(Traffic *traffic, Segment *segment, int milliseconds)
