@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use PostgreSQL::Test::Utils qw(slurp_file);
-use SpinTest qw(start_node query start_command finish run_command eventually write_files read_json process_states $PROMPTLY);
+use SpinTest qw(start_node query start_command is_running finish run_command eventually write_files read_json process_states $PROMPTLY);
 use Test::More;
 
 my @nodes = (start_node('baseline', 'max_connections = 40'), start_node('candidate', 'max_connections = 40', 'huge_pages = off', 'my.nap = 0.01'));
@@ -88,6 +88,12 @@ if (query($nodes[0], 'SHOW server_version_num') >= 150_000)
 	$job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c default_transaction_isolation=serializable -c idle_session_timeout=200'",
 		qw(--clients 6 --rounds 2 --duration 0.6s -- -b tpcb-like));
 	like($job->{out}, qr/failed_transactions in 1 of 1 row.*failed\n.* 0[.]0% -> [1-9]/s, 'failed transactions are reported') or diag $job->{err};
+
+	# pgbench does not log what fails after its time is up, so this client's log ends early.
+	write_files($folder, 'doomed.sql' => join "\n", '\if :client_id = 1', ('SELECT pg_sleep(0.01);') x 10,
+		q{DO 'BEGIN RAISE serialization_failure; END';}, '\else', 'SELECT 1;', '\endif');
+	$job = servers(@sides, qw(--clients 2 --rounds 2 --duration 0.4s -- -f), "$folder/doomed.sql");
+	is($job->{status}, 0, 'a client that only fails, and slowly, is not taken for a full disk') or diag $job->{err};
 }
 $job = finish(start_command('bash', '-c', 'ulimit -Sn 24 && exec "$@"', 'bash', qw(spinbench servers), @sides,
 	qw(--clients 30 --rounds 2 --duration 0.4s -- -S)));
@@ -129,6 +135,14 @@ for my $signal (qw(INT KILL))
 	$job->{harness}->signal($signal);
 	is(finish($job, $PROMPTLY)->{status}, $signal eq 'INT' ? 130 : 'signal 9', "SIG$signal ends it");
 	ok(eventually(sub { process_states(@pids) !~ /^\s*[^Z\s]/m && !(my @files = glob "$ENV{TMPDIR}/*") }), 'and leaves no pgbench and no file');
+}
+
+{
+	local $ENV{TMPDIR} = PostgreSQL::Test::Utils::tempdir();
+
+	$job = start_command(qw(spinbench servers), @sides, qw(--clients 1 --rounds 2 --duration 0.4s -- -S));
+	eventually(sub { truncate $_, 0 for glob "$ENV{TMPDIR}/*/0.*"; !is_running($job) });
+	like(finish($job)->{err}, qr/log in \Q$ENV{TMPDIR}\E\S+ is cut short/, 'a log that has lost lines gives no figure');
 }
 
 # Each connection takes a second, in which the side that is ready must not get ahead.

@@ -196,6 +196,7 @@ start_pgbench(Pgbench *pgbench, const char *program, const Contest *contest, int
 
 	pgbench->application = psprintf("spinbench_%d_%d", (int) getpid(), side);
 	pgbench->log_prefix = psprintf("%s/%d", make_scratch_folder(), side);
+	pgbench->log_clock_lead_ns = wall_clock_lead_ns();
 	(void) list_add(words, program);
 	(void) list_add(words, "--no-vacuum");
 	(void) list_add(words, psprintf("--client=%d", clients));

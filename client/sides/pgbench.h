@@ -8,7 +8,7 @@
 #include "sides/sides.h"
 #include "support/child.h"
 
-/* A stretch of a side's time that counts, on the clock of pgbench's logs. */
+/* A stretch of a side's time that counts, by clock_ns(). */
 typedef struct Stretch
 {
 	int64 resumed_at; /* what began before this has spent time stopped */
@@ -24,7 +24,9 @@ typedef struct Pgbench
 	Session *session;
 	const char *application; /* the name by which its clients are found */
 	const char *log_prefix;
-	Stretches stretches; /* in order */
+	int64 log_clock_lead_ns; /* of its logs' times over clock_ns() */
+	Stretches stretches;	 /* in order */
+	StringInfo summary;		 /* what it printed, once it has ended */
 } Pgbench;
 
 /* pgbench.c.  The first three exit on failure. */
@@ -35,7 +37,7 @@ extern bool start_pgbench(Pgbench *pgbench, const char *program, const Contest *
 						  int clients);
 
 /* pgbench_log.c */
-extern int64 log_clock_ns(void);
+extern int64 wall_clock_lead_ns(void);
 extern int64 logged_bytes(const Pgbench *pgbench);
 extern bool read_logs(const Pgbench *pgbench, Measurement *measurement);
 

@@ -2,7 +2,7 @@
  * pgbench_log.c
  *	  Counts the transactions that ended inside a side's measured stretches.
  *
- * pgbench's own summary cannot serve, as it includes the time for which we had
+ * pgbench's own rate cannot serve, as it includes the time for which we had
  * stopped it.  Each of its threads logs to a file of its own, a line for each
  * transaction: client, number, microseconds or a word for a failure, script,
  * and the end in seconds and microseconds.
@@ -16,13 +16,14 @@
 #include "sides/pgbench.h"
 #include "support/errors.h"
 
+/* pgbench notes this as it starts, so setting the date later does not move its logs' times. */
 int64
-log_clock_ns(void)
+wall_clock_lead_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NANOS_PER_SEC + now.tv_nsec;
+	return now.tv_sec * NANOS_PER_SEC + now.tv_nsec - clock_ns();
 }
 
 static Words
@@ -77,19 +78,21 @@ parse_line(const char *line, int64 *ended_at, int64 *latency_ns)
 	return true;
 }
 
-/* A thread logs in order of time.  Returns false unless the log reaches to the end. */
-static bool
-read_log(FILE *log, const Stretches *stretches, Measurement *measurement)
+/* A thread logs in order of time.  Returns the number of whole lines. */
+static int64
+read_log(FILE *log, const Pgbench *pgbench, Measurement *measurement)
 {
-	const Stretch *stretch = stretches->items;
-	const Stretch *end = stretches->items + stretches->count;
+	const Stretch *stretch = pgbench->stretches.items;
+	const Stretch *end = stretch + pgbench->stretches.count;
+	int64 lines = 0;
 	char line[256];
 	int64 ended_at;
 	int64 latency_ns;
 
-	while (stretch < end && fgets(line, sizeof(line), log) &&
-		   parse_line(line, &ended_at, &latency_ns))
+	while (fgets(line, sizeof(line), log) && parse_line(line, &ended_at, &latency_ns))
 	{
+		lines++;
+		ended_at -= pgbench->log_clock_lead_ns;
 		while (stretch < end && ended_at >= stretch->to)
 			stretch++;
 		if (stretch == end || ended_at < stretch->from)
@@ -98,7 +101,15 @@ read_log(FILE *log, const Stretches *stretches, Measurement *measurement)
 		if (measurement->waits && latency_ns >= 0 && ended_at - latency_ns >= stretch->resumed_at)
 			count_wait(measurement->waits, latency_ns);
 	}
-	return stretch == end;
+	return lines;
+}
+
+static int64
+summary_count(const Pgbench *pgbench, const char *label, int64 if_absent)
+{
+	const char *found = strstr(pgbench->summary->data, label);
+
+	return found != NULL ? strtoll(found + strlen(label), NULL, 10) : if_absent;
 }
 
 /* Removes the logs.  Latencies are counted if the measurement has a histogram. */
@@ -106,15 +117,19 @@ bool
 read_logs(const Pgbench *pgbench, Measurement *measurement)
 {
 	Words files = log_files(pgbench);
-	bool whole = files.count > 0;
+	int64 missing_lines =
+		summary_count(pgbench, "\nnumber of transactions actually processed: ", -1) +
+		summary_count(pgbench, "\nnumber of failed transactions: ", 0);
 
 	for_each(path, &files)
 	{
 		FILE *log = fopen(*path, "r");
 
-		whole &= log != NULL && read_log(log, &pgbench->stretches, measurement);
 		if (log != NULL)
+		{
+			missing_lines -= read_log(log, pgbench, measurement);
 			fclose(log);
+		}
 		unlink(*path);
 	}
 	for_each(stretch, &pgbench->stretches)
@@ -122,11 +137,11 @@ read_logs(const Pgbench *pgbench, Measurement *measurement)
 	measurement->tally.slices = pgbench->stretches.count;
 
 	/* pgbench does not notice when it cannot write. */
-	if (!whole)
+	if (missing_lines != 0)
 		tell("error",
 			 "pgbench's log in %s is cut short; the disk may be full, and TMPDIR chooses another",
 			 make_scratch_folder());
 	else if (measurement->tally.operations == 0)
 		tell("error", "pgbench finished no transaction in the time measured; raise --duration");
-	return whole && measurement->tally.operations > 0;
+	return missing_lines == 0 && measurement->tally.operations > 0;
 }

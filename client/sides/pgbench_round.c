@@ -95,8 +95,8 @@ static bool
 run_slice(Pgbench *pgbench, const Slice *slice, Shares *wait_events)
 {
 	const Experiment *experiment = pgbench->session->experiment;
-	Stretch stretch = {.resumed_at = log_clock_ns()};
-	int64 ends_at = clock_ns() + slice->settle_ns + slice->measure_ns;
+	Stretch stretch = {.resumed_at = clock_ns()};
+	int64 ends_at = stretch.resumed_at + slice->settle_ns + slice->measure_ns;
 	bool going;
 
 	kill(pgbench->child.pid, SIGCONT);
@@ -107,7 +107,7 @@ run_slice(Pgbench *pgbench, const Slice *slice, Shares *wait_events)
 
 	/* On a busy machine we wake late, and the slice has lasted until now. */
 	stretch.from = stretch.resumed_at + slice->settle_ns;
-	stretch.to = log_clock_ns();
+	stretch.to = clock_ns();
 	kill(pgbench->child.pid, SIGSTOP);
 	if (!slice->warm_up)
 		(void) list_add(&pgbench->stretches, stretch);
@@ -119,15 +119,12 @@ static bool
 end_pgbench(Pgbench *pgbench)
 {
 	kill(pgbench->child.pid, SIGCONT);
-
-	/* This lets every thread log something after the last stretch. */
-	if (!pause_for(LOOK_EVERY_NS, NULL))
-		return false;
 	kill(pgbench->child.pid, SIGALRM);
 	while (!child_has_ended(&pgbench->child))
 		if (!pause_for(NANOS_PER_MS, NULL))
 			return false;
-	return finish_child(&pgbench->child, NULL);
+	pgbench->summary = makeStringInfo();
+	return finish_child(&pgbench->child, pgbench->summary);
 }
 
 static Needs
