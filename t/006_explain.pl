@@ -117,11 +117,11 @@ for my $case (@cases)
 	is(run("'$code' = ANY (warnings)", @call), $fires, "$code is $fires for @call");
 }
 
-# Whatever else runs here may be a real neighbour, so one quiet run of several will do.
+# Whatever else runs here may be a real neighbour, so one quiet run of eight, seconds apart, will do.
 sub is_ever_quiet
 {
 	my (@call) = @_;
-	return any { run(q{'busy_machine' = ANY (warnings)}, @call) eq 'f' } 1 .. 8;
+	return any { sleep $_; run(q{'busy_machine' = ANY (warnings)}, @call) eq 'f' } 0 .. 7;
 }
 
 ok(is_ever_quiet('s_lock', 2, q{}), 'a quiet run has no neighbour');
