@@ -47,12 +47,12 @@ SELECT error_of(format('SELECT spinlock_compare(''s_lock'', ''twin'', %s)', argu
 SELECT error_of(format('SELECT spinlock_sweep(%s)', arguments)) FROM unnest(ARRAY[
     'NULL', '''{}''', '''{tas,NULL}''', '''{tas,tax}''', 'array_fill(''tas''::text, ''{65}'')']) arguments;
 
--- A stall that outlasts a slice is paid for.  It takes 10 ms for every 4 ms of work or less, so
--- no noise can hide it behind the baseline's longer think time.
+-- A stall that outlasts a slice is paid for, so 12,000 acquisitions take over 10 ms, where their
+-- work takes 4 ms or less.  Noise can only add to that.
 \pset format aligned
 \pset tuples_only off
-SELECT change_pct < 0 AS paid_for, slice_ms >= 100 AS long_slices
-FROM spinlock_compare('s_lock', 's_lock', '{1}', spinlock_workload(think_ns => 300),
+SELECT candidate_ops < 12000 / 0.010 AS paid_for, slice_ms >= 100 AS long_slices
+FROM spinlock_compare('s_lock', 's_lock', '{1}', spinlock_workload(),
                       spinlock_workload(stall => 'sleep', stall_every => 12000, stall_us => 10000), '600ms', rounds => 3);
 
 -- With no time to see a stall, or to fill a queue, there is a figure but no verdict.

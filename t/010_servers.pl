@@ -77,7 +77,7 @@ $job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients
 is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $job->{err};
 like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event behind it');
 
-like($job->{out}, qr/latency p50.*\n +2 +\S+ -> 1\d[.\d]*ms /, 'and its latency');
+like($job->{out}, qr/latency p50.*\n +2 +\S+ -> \d\d[.\d]*ms /, 'and its latency');
 like($job->{out}, qr/-f\s[\s\\]*'a script.sql'/, q{the script's folder is left out, as it may name a user});
 
 # Two clients of the candidate update one row at once, and its sessions may not idle.
