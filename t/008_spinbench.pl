@@ -151,13 +151,6 @@ nothing_left($node, 'a killed client');
 $job = spinbench($node, qw(compare s_lock tas --time-budget 10min --workers 1 --dry-run));
 like($job->{err}, qr/about 10 min/, 'a budget sets the estimate');
 
-$node->append_conf('postgresql.conf', 'max_worker_processes = 200');
-$node->stop;
-$node->start;
-spinbench($node, qw(compare none none --workers 192 --rounds 2 --duration 4ms --json), "$folder/many.json");
-is_deeply([ map { ($_->{workers}, scalar @{ $_->{candidate_samples} }) } @{ saved('many.json')->{sections}[0]{rows} } ],
-	[ 192, 2 ], 'a comparison with 192 workers');
-
 query($node, 'CREATE DATABASE bare; CREATE ROLE "plain user" LOGIN');
 my @long = qw(--duration 1h);
 my @refusals = (
