@@ -25,8 +25,8 @@ typedef struct Pgbench
 	const char *application; /* the name by which its clients are found */
 	const char *log_prefix;
 	int64 log_clock_lead_ns; /* of its logs' times over clock_ns() */
-	Stretches stretches;	 /* in order */
-	StringInfo summary;		 /* what it printed, once it has ended */
+	Stretches stretches; /* in order */
+	StringInfo summary; /* what it printed, once it has ended */
 } Pgbench;
 
 /* pgbench.c.  The first three exit on failure. */
