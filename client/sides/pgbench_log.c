@@ -16,7 +16,10 @@
 #include "sides/pgbench.h"
 #include "support/errors.h"
 
-/* pgbench notes this as it starts, so setting the date later does not move its logs' times. */
+/*
+ * How far the date is ahead of clock_ns().  pgbench takes the same difference
+ * once, as it starts, and adds it to the monotonic times that it logs.
+ */
 int64
 wall_clock_lead_ns(void)
 {
@@ -104,12 +107,13 @@ read_log(FILE *log, const Pgbench *pgbench, Measurement *measurement)
 	return lines;
 }
 
+/* Returns 0 if the label is absent: pgbench 14 has no line for failures. */
 static int64
-summary_count(const Pgbench *pgbench, const char *label, int64 if_absent)
+summary_count(const Pgbench *pgbench, const char *label)
 {
 	const char *found = strstr(pgbench->summary->data, label);
 
-	return found != NULL ? strtoll(found + strlen(label), NULL, 10) : if_absent;
+	return found != NULL ? strtoll(found + strlen(label), NULL, 10) : 0;
 }
 
 /* Removes the logs.  Latencies are counted if the measurement has a histogram. */
@@ -117,9 +121,8 @@ bool
 read_logs(const Pgbench *pgbench, Measurement *measurement)
 {
 	Words files = log_files(pgbench);
-	int64 missing_lines =
-		summary_count(pgbench, "\nnumber of transactions actually processed: ", -1) +
-		summary_count(pgbench, "\nnumber of failed transactions: ", 0);
+	int64 missing_lines = summary_count(pgbench, "\nnumber of transactions actually processed: ") +
+		summary_count(pgbench, "\nnumber of failed transactions: ");
 
 	for_each(path, &files)
 	{
@@ -136,7 +139,7 @@ read_logs(const Pgbench *pgbench, Measurement *measurement)
 		measurement->tally.elapsed_ns += stretch->to - stretch->from;
 	measurement->tally.slices = pgbench->stretches.count;
 
-	/* pgbench does not notice when it cannot write. */
+	/* pgbench logs a line for each transaction it counts, and does not notice a failed write. */
 	if (missing_lines != 0)
 		tell("error",
 			 "pgbench's log in %s is cut short; the disk may be full, and TMPDIR chooses another",
