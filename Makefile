@@ -1,6 +1,6 @@
 # make, make install, make installcheck; PG_CONFIG chooses the server.
-# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".  The scripts in tools/
-# set LOCK_COPIES, objects that are lock kinds, and LINK_ORDER, a seed.
+# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".  tools/patch sets
+# LOCK_COPIES, objects that are lock kinds, and FORGONE_FACTS; see tools/build-facts.
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
@@ -62,7 +62,9 @@ $(OBJS): $(HEADERS_USED)
 COMPILE_HIDDEN = $(CC) $(CFLAGS) -fvisibility=hidden -Werror=implicit-function-declaration $(CPPFLAGS)
 
 src/%.o: src/%.c
-	$(COMPILE_HIDDEN) -c -o $@ $<
+	$(COMPILE_HIDDEN) $(OWN_FLAGS) -c -o $@ $<
+
+src/locks/kinds.o: OWN_FLAGS = '-DLOCK_COPIES=$(patsubst %.o,LOCK_KIND(%),$(notdir $(LOCK_COPIES)))'
 
 src/locks/%.loop.o: src/worker/timed_loop.c
 	$(COMPILE_HIDDEN) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
@@ -71,7 +73,7 @@ src/locks/%.loop.o: src/worker/timed_loop.c
 build_facts.h: export BUILD_FLAGS = $(CFLAGS)
 build_facts.h: export COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS)
 build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
-build_facts.h: export LOCK_COPIES := $(LOCK_COPIES)
+build_facts.h: export FORGONE_FACTS := $(FORGONE_FACTS)
 build_facts.h: FORCE
 	@$(MKDIR_P) $(sort $(dir $(OBJS) $(CLIENT_OBJS))) t/unit
 	@$(SHELL) $(here)/tools/build-facts '$(server_headers)' $@
@@ -79,10 +81,6 @@ build_facts.h: FORCE
 all-lib: check-symbols
 check-symbols: $(shlib)
 	@$(SHELL) $(here)/tools/check-symbols $(shlib) '$(server_binary)'
-
-ifdef LINK_ORDER
-LINK.shared := bash $(here)/tools/shuffle-link $(LINK_ORDER) $(LINK.shared)
-endif
 
 .PHONY: FORCE check-symbols dist
 

@@ -8,19 +8,19 @@ CLIENT_OBJS = $(CLIENT_SOURCES:.c=.client.o)
 CLIENT_CPPFLAGS = -DFRONTEND -DSPINBENCH_VERSION='"$(EXTVERSION)"' -I$(here)/client
 
 ifdef in_tree
-FRONTEND_LIBS = -L$(top_builddir)/src/fe_utils -lpgfeutils -lpgcommon -lpgport $(libpq)
+FRONTEND_LIBS = -lpgcommon -lpgport $(libpq)
 CLIENT_CPPFLAGS += -I$(libpq_srcdir)
 else
 client_headers := $(shell '$(PG_CONFIG)' --includedir)
 client_libdirs := $(shell '$(PG_CONFIG)' --pkglibdir --libdir)
 CLIENT_CPPFLAGS += -I$(client_headers) -I$(client_headers)/internal -I$(dir $(server_headers))internal
-FRONTEND_LIBS = $(addprefix -L,$(client_libdirs)) -lpgfeutils -lpgcommon -lpgport -lpq
+FRONTEND_LIBS = $(addprefix -L,$(client_libdirs)) -lpgcommon -lpgport -lpq
 
 # The compiler is asked too, as it has folders of its own.
 lacks_library = $(if $(wildcard $(addsuffix /$(1),$(client_libdirs)) $(shell $(CC) -print-file-name=$(1))),,$(1))
 client_needs := $(if $(wildcard $(client_headers)/libpq-fe.h),,libpq-fe.h) \
 	$(if $(and $(call lacks_library,libpq.so),$(call lacks_library,libpq.dylib)),libpq.so) \
-	$(foreach library,libpgfeutils.a libpgcommon.a libpgport.a,$(call lacks_library,$(library)))
+	$(foreach library,libpgcommon.a libpgport.a,$(call lacks_library,$(library)))
 endif
 FRONTEND_LIBS += $(filter -lintl,$(LIBS)) -lm
 
@@ -53,7 +53,7 @@ uninstall-client:
 no-client:
 	@echo 'spinbench is not built, for want of $(strip $(client_needs)); the extension does not need it.' >&2
 	$(if $(filter libpq%,$(client_needs)),@echo 'libpq comes with libpq-dev on Debian and libpq-devel on Red Hat.' >&2)
-	$(if $(filter %.a,$(client_needs)),@echo 'The .a files come with postgresql-server-dev-$(MAJORVERSION) on Debian and postgresql-static on Red Hat.' >&2)
+	$(if $(filter %.a,$(client_needs)),@echo 'The .a files come with postgresql-server-dev-$(MAJORVERSION) on Debian and postgresql$(MAJORVERSION)-devel or postgresql-static on Red Hat.' >&2)
 
 EXTRA_CLEAN += $(CLIENT_OBJS) client/spinbench
 

@@ -45,6 +45,7 @@ static bool
 write_plot(OutputFile *file, const Results *results)
 {
 	StringInfo script = makeStringInfo();
+	StringInfo drawn = makeStringInfo();
 	StringInfo picture = makeStringInfo();
 	Child gnuplot = {0};
 
@@ -52,7 +53,10 @@ write_plot(OutputFile *file, const Results *results)
 	gnuplot.input = script->data;
 	(void) list_add(&gnuplot.arguments, "gnuplot");
 	(void) list_add(&gnuplot.arguments, "--default-settings");
-	return run_child(&gnuplot, picture) && write_whole_file(file, picture);
+	if (!run_child(&gnuplot, drawn))
+		return false;
+	finish_picture(picture, drawn->data);
+	return write_whole_file(file, picture);
 }
 
 /* Tries every output, whichever fail.  Files come first: a pipe may be closed or full. */
@@ -104,6 +108,25 @@ verdict_status(const Results *results)
 	return status;
 }
 
+/* A patch that gave nothing to measure has a file too, but no rows to show. */
+static void
+load_results(const Words *paths, Results *results)
+{
+	for_each(path, paths)
+	{
+		Result result = load_result(*path);
+		StringInfo text = makeStringInfo();
+
+		if (result.not_measured == NULL)
+			(void) list_add(results, result);
+		else
+			write_not_measured(text, &result);
+		fputs(text->data, stdout);
+	}
+	if (results->count == 0)
+		leave(EXIT_SUCCESS);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -112,16 +135,14 @@ main(int argc, char **argv)
 	bool cut_short = false;
 	bool written;
 
+	guard_exit_status();
 	guard_output();
 	pg_logging_init(argv[0]);
 	options = parse_options(argc, argv);
 	check_outputs(&options);
 
 	if (options.command == COMMAND_REPORT)
-	{
-		for_each(path, &options.operands)
-			(void) list_add(&results, load_result(*path));
-	}
+		load_results(&options.operands, &results);
 	else
 	{
 		Agenda agenda = make_agenda(&options);
@@ -129,14 +150,13 @@ main(int argc, char **argv)
 		cut_short = !list_add(&results, measure(&agenda, &options))->complete;
 	}
 
-	written = results.count > 0 && results.items[0].sections.count > 0 &&
-		write_outputs(&options, &results);
+	written = results.items[0].sections.count > 0 && write_outputs(&options, &results);
 	if (cut_short && interrupted)
 	{
 		tell(NULL, "interrupted");
-		return EXIT_INTERRUPTED;
+		leave(EXIT_INTERRUPTED);
 	}
 	if (cut_short || !written)
-		return EXIT_ERROR;
-	return options.fail_if_slower ? verdict_status(&results) : EXIT_SUCCESS;
+		exit_with_error();
+	leave(options.fail_if_slower ? verdict_status(&results) : EXIT_SUCCESS);
 }

@@ -1,9 +1,16 @@
 /*
  * compat.h
  *	  Every difference between PostgreSQL 14 and master that we meet.
+ *
+ * Patches are made on development commits, where the version number says nothing
+ * of what exists yet.  So tools/build-facts reads each SERVER_HAS line below,
+ * looks for the pattern in that header of the server, with all white space
+ * squeezed to single spaces, and defines HAS_NAME as 1 or 0 in build_facts.h.
  */
 #ifndef COMPAT_H
 #define COMPAT_H
+
+#include "build_facts.h"
 
 #if PG_VERSION_NUM < 140000
 #error "test_spinlock_contention needs PostgreSQL 14 or later"
@@ -11,27 +18,45 @@
 
 #define HEADER_VERSION_NUM PG_VERSION_NUM
 
+#define SERVER_HAS(name, header, pattern)
+
+/* clang-format off */
+SERVER_HAS(VARATT_H, "varatt.h", ".")
+SERVER_HAS(QUEUE_FLUSHING, "storage/shm_mq.h", "shm_mq_send[(][^)]*force_flush")
+SERVER_HAS(RESERVED_PREFIXES, "utils/guc.h", "void MarkGUCPrefixReserved")
+SERVER_HAS(OBJECT_ACLCHECK, "utils/acl.h", " object_aclcheck[(]")
+SERVER_HAS(POWER_CAS_HINT, "port/atomics/arch-ppc.h", "lwarx %0,0,%5,1")
+SERVER_HAS(NAMED_WAIT_EVENTS, "utils/wait_event.h", "WaitEventExtensionNew[(]const char")
+SERVER_HAS(NAMED_TRANCHES, "storage/lwlock.h", "LWLockNewTrancheId[(]const char")
+SERVER_HAS(SIGNAL_INFO, "c.h", "define SIGNAL_ARGS [^#]*pg_siginfo")
+SERVER_HAS(JSON_ACTION_RESULTS, "common/jsonapi.h", "JsonParseErrorType [(][*]json_struct_action")
+SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(]JsonLexContext")
+/* clang-format on */
+
 #ifndef FRONTEND
 
 #include "storage/lwlock.h"
 #include "storage/shm_mq.h"
 #include "utils/guc.h"
 #include "utils/wait_event.h"
-#if PG_VERSION_NUM >= 160000
+#if HAS_VARATT_H
 #include "varatt.h"
 #endif
 
-#if PG_VERSION_NUM >= 150000
-#define QUEUES_CAN_BATCH true
+#if HAS_QUEUE_FLUSHING
 #define queue_try_send(queue, size, data, flush) shm_mq_send(queue, size, data, true, flush)
 #else
-#define QUEUES_CAN_BATCH false
 #define queue_try_send(queue, size, data, flush) \
 	((void) (flush), shm_mq_send(queue, size, data, true))
-#define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
 #endif
 
-#if PG_VERSION_NUM >= 160000
+#if HAS_RESERVED_PREFIXES
+#define reserve_setting_prefix(prefix) MarkGUCPrefixReserved(prefix)
+#else
+#define reserve_setting_prefix(prefix) EmitWarningsOnPlaceholders(prefix)
+#endif
+
+#if HAS_OBJECT_ACLCHECK
 #define may_execute(function, role) \
 	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
 #else
@@ -39,7 +64,7 @@
 #endif
 
 /* As in the server's compare-and-swap on POWER. */
-#if PG_VERSION_NUM >= 160000
+#if HAS_POWER_CAS_HINT
 #define POWER_CAS_HINT ",1"
 #define POWER_CAS_BARRIER "lwsync"
 #else
@@ -47,25 +72,29 @@
 #define POWER_CAS_BARRIER "isync"
 #endif
 
-#if PG_VERSION_NUM >= 170000
+#if HAS_NAMED_WAIT_EVENTS
 #define named_wait_event(name) WaitEventExtensionNew(name)
 #else
 #define named_wait_event(name) PG_WAIT_EXTENSION
 #endif
 
-#if PG_VERSION_NUM >= 190000
+#if HAS_NAMED_TRANCHES
 #define new_tranche(name) LWLockNewTrancheId(name)
 #define name_tranche(id, name) ((void) 0)
-#define FORWARDED_SIGNAL_ARGS postgres_signal_arg, pg_siginfo
 #else
 #define new_tranche(name) LWLockNewTrancheId()
 #define name_tranche(id, name) LWLockRegisterTranche(id, name)
+#endif
+
+#if HAS_SIGNAL_INFO
+#define FORWARDED_SIGNAL_ARGS postgres_signal_arg, pg_siginfo
+#else
 #define FORWARDED_SIGNAL_ARGS postgres_signal_arg
 #endif
 
 #else /* FRONTEND */
 
-#if PG_VERSION_NUM >= 160000
+#if HAS_JSON_ACTION_RESULTS
 #define JSON_ACTION JsonParseErrorType
 #define JSON_ACTION_DONE JSON_SUCCESS
 #else
@@ -73,7 +102,7 @@
 #define JSON_ACTION_DONE
 #endif
 
-#if PG_VERSION_NUM >= 170000
+#if HAS_JSON_LEXER_REUSE
 #define new_json_lexer(text, size) makeJsonLexContextCstringLen(NULL, text, size, PG_UTF8, true)
 #else
 #define new_json_lexer(text, size) makeJsonLexContextCstringLen(text, size, PG_UTF8, true)

@@ -64,6 +64,18 @@ machine_reads_as(
 	},
 	cpu_model => 'Arm implementer 0x41 part 0xd40', cores => 3, threads_per_core => 1, hypervisor => 'NULL', preemption => 'lazy (unconfirmed)');
 
+for my $case (
+	[ 'lazy (as built)', 'boot/config-7.0' => "CONFIG_PREEMPT_BUILD=y\n# CONFIG_PREEMPT is not set\nCONFIG_PREEMPT_LAZY=y\n" ],
+	[ 'full (as built)', 'lib/modules/7.0/config' => "CONFIG_PREEMPT=y\n# CONFIG_PREEMPT_LAZY is not set\n" ],
+	['full or lazy'])
+{
+	my ($mode, %files) = @{$case};
+	machine_reads_as(
+		"a kernel whose preemption is $mode",
+		{ siblings(0), 'proc/sys/kernel/version' => "#1 SMP PREEMPT Mon\n", 'proc/sys/kernel/osrelease' => "7.0\n", %files },
+		preemption => $mode);
+}
+
 machine_reads_as(
 	'a POWER partition',
 	{

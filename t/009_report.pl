@@ -88,6 +88,36 @@ like(slurp_file("$folder/script.svg"), qr/title 'INCOMPLETE/, 'and says if one w
 report(edited(sub { $_[0]{label} = "a\x{FFFF}\x{FFFE}\x{85}\x{1}<&b" }), '--plot', "$folder/odd.svg");
 like(slurp_file("$folder/odd.svg"), qr/a +&lt;&amp;b/, 'a plot holds no character that XML forbids');
 
+# gnuplot and XML each give some of this a meaning.  It stands wherever a result has text of the user's.
+my $hostile = q{90% r'']]>\\n&"`id`@a$};
+my $escaped = q{90% r'']]&gt;\\n&amp;&quot;`id`@a$};
+for my $file (glob 't/fixtures/*/*.json')
+{
+	my $result = $json->decode(slurp_file($file));
+
+	$result->{label} = $result->{environment}{cpu_model} = $hostile;
+	for my $section (@{ $result->{sections} })
+	{
+		$section->{title} = $hostile;
+		for my $row (@{ $section->{rows} })
+		{
+			$row->{$_} = $hostile for grep { exists $row->{$_} } qw(lock_kind candidate);
+		}
+	}
+	for my $others ([], [$file])
+	{
+		unlink "$folder/hostile.svg";
+		my $job = report($json->encode($result), @{$others}, '--plot', "$folder/hostile.svg");
+		my @texts = $job->{status} == 0 ? slurp_file("$folder/hostile.svg") =~ />([^<]*90[^<]*)</g : ();
+
+		is_deeply([ $job->{err}, (grep { /\Q$escaped\E/ } @texts) >= 2, grep { /[>\x80-\xff]|&(?!\w+;)/ } @texts ],
+			[ q{}, 1 ], "$file is drawn with hostile text" . (@{$others} ? ', beside another' : q{}));
+	}
+}
+
+like(report('{"format": "spinbench", "format_version": 1, "sections": [], "patch": {"Base": "b"}, "not_measured": "Why."}')->{out},
+	qr/\ANothing was measured[.]\nBase: b\nWhy[.]\n\z/, 'a patch that gave nothing to measure');
+
 like(report(edited(sub { $_[0]{sections}[0]{rows}[1]{warnings} = ['waits_cut'] }))->{out},
 	qr/at least 1[.]2ms -> at least 47us/, 'a worst wait that was cut is a lower bound');
 
@@ -106,6 +136,9 @@ write_files($folder,
 like(report_within_limits(("$folder/equal.json") x 2)->{out}, qr/workers 1 #4000 .* undecided .* undecided/, 'thousands of equal rows');
 like(report_within_limits("$folder/zeros.json")->{err}, qr/not a spinbench result/, 'millions of numbers');
 like(report_within_limits("$folder/hollow.json")->{err}, qr/no number for "workers"/, 'millions of empty rows');
+
+is(run_command('bash', '-c', 'ulimit -v 60000 && yes | head -c 200000000 | spinbench report -')->{status}, 255, 'a lack of memory is no verdict')
+  unless $ENV{CLIENT_CFLAGS};
 
 my $other = edited(sub { $_[0]{label} = 'elsewhere'; $_[0]{environment}{kernel} = 'Linux 9.9'; $_[0]{sections}[0]{rows}[0]{change_pct} = 42 });
 my $text = report($other, ('t/fixtures/1.0/compare.json') x 5, 't/fixtures/1.0/sweep.json', '--plot', "$folder/all.svg")->{out};

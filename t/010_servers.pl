@@ -45,7 +45,9 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
-$job = run_command(qw(spinbench patch spinlock --rounds 4 --duration 20ms --workers 1 --hold-ns 0 --json), "$folder/control.json", (@sides) x 4);
+my $question = '"title": "t", "baseline": "s_lock", "candidate": "s_lock", "two_servers": true';
+write_files($folder, 'plan.json' => qq/{"command": ["tool"], "questions": [{$question}, {$question, "control": true}]}/);
+$job = run_command(qw(spinbench patch --rounds 4 --duration 20ms --workers 1 --json), "$folder/control.json", "--plan=$folder/plan.json", (@sides) x 4);
 is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @{ read_json("$folder/control.json")->{sections} } ],
 	[ 4, 2 ], q{a control's pairs share no instance}) or diag $job->{err};
 
@@ -106,7 +108,7 @@ query($nodes[0], 'CREATE EXTENSION test_spinlock_contention');
 sub pgbench_pids
 {
 	my ($job) = @_;
-	my $name = 'application_name=spinbench_' . $job->{harness}{KIDS}[0]{PID} . '_';
+	my $name = q{application_name='spinbench_} . $job->{harness}{KIDS}[0]{PID} . '_';
 	return map { /^\s*(\d+)/ } grep { /$name/ } split /\n/, run_command(qw(ps -A -ww -o pid= -o args=))->{out};
 }
 

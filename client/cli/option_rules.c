@@ -51,9 +51,8 @@ static const OptionRule fixed_rules[] = {
 	{"profile", NULL, TAKES_NOTHING, AT(profile), TWO_SERVERS, true, HELP_SERVERS,
 		"add each side's hottest symbols, from perf"},
 
-	/* tools/patch passes these. */
-	{"pgbench", "RECIPE,...", TAKES_RECIPES, AT(recipes), COMMAND_PATCH, true, HELP_NONE},
-	{"about", "NAME=TEXT", TAKES_FACT, AT(about), COMMAND_PATCH, false, HELP_NONE},
+	/* The programs in tools/ pass this. */
+	{"plan", "FILE", TAKES_PLAN, AT(plan), ANY_COMMAND, false, HELP_NONE},
 
 	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING, false, HELP_OUTPUT,
 		"a name for this result"},

@@ -21,12 +21,11 @@ typedef enum OptionType
 	TAKES_FIELD,
 	TAKES_VARIABLE, /* sets one of libpq's, which reach pgbench too */
 	TAKES_PROMPT,
-	TAKES_RECIPES,
+	TAKES_PLAN,
 
 	/* These may be given many times. */
 	TAKES_SERVER,
-	TAKES_ASSIGNMENT,
-	TAKES_FACT
+	TAKES_ASSIGNMENT
 } OptionType;
 
 typedef enum HelpGroup

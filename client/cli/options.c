@@ -27,7 +27,7 @@ static const struct
 	{"compare", 2, 2, "two locks: BASELINE CANDIDATE"},
 	{"survey", 0, 0, "no locks"},
 	{"servers", 0, 1, "at most one lock; pgbench's options go after --"},
-	{"patch", 0, 4, "the locks that a patch changes; run tools/patch instead"},
+	{"patch", 0, 0, "only a plan; run tools/patch instead"},
 	{"report", 1, 26, "from 1 to 26 files"},
 };
 
@@ -51,13 +51,6 @@ number_option(const OptionRule *rule, const char *value)
 		fail("--%s must be a %snumber from %.15g to %.15g, not \"%s\"", rule->name,
 			 whole ? "whole " : "", rule->least, rule->most, value);
 	return number;
-}
-
-static void
-add_words(Words *words, const char *text, const char *separators)
-{
-	for (char *word = strtok(pg_strdup(text), separators); word; word = strtok(NULL, separators))
-		(void) list_add(words, word);
 }
 
 static void
@@ -103,20 +96,14 @@ apply_option(Options *options, const OptionRule *rule, const char *value)
 		case TAKES_PROMPT:
 			*(PasswordPrompt *) place = rule->letter == 'w' ? PROMPT_NEVER : PROMPT_ALWAYS;
 			break;
-		case TAKES_RECIPES:
-			*(Words *) place = (Words){0};
-			add_words(place, utf8(value), ",");
+		case TAKES_PLAN:
+			*(Plan *) place = load_plan(value);
 			break;
 		case TAKES_SERVER:
 			(void) list_add((Words *) place, value);
 			break;
 		case TAKES_ASSIGNMENT:
 			add_assignments(place, utf8(value), "");
-			break;
-		case TAKES_FACT:
-			(void) list_add((Facts *) place,
-							(Fact){pnstrdup(utf8(value), strcspn(value, "=")),
-								   strchr(value, '=') ? strchr(value, '=') + 1 : ""});
 			break;
 	}
 }
@@ -214,7 +201,7 @@ choose_command(Options *options)
 static void
 check_combination(const Options *options)
 {
-	bool runs_pgbench = options->with_pgbench || options->recipes.count > 0;
+	bool runs_pgbench = options->with_pgbench || options->command == COMMAND_PATCH;
 
 	if (options->with_pgbench && !(options->command & (COMMAND_SERVERS | COMMAND_PATCH)))
 		fail_usage("only servers takes options for pgbench after --");
@@ -256,22 +243,18 @@ without_folder(const char *word, const char *previous)
 static void
 finish_repeat(Options *options, const char *command)
 {
-	const char *wrapper = getenv("SPINBENCH_INVOKED_AS");
 	const char *previous = "";
-	Words words = {0};
+	Words words = options->plan.command;
 
-	/* A script that calls us names itself and its arguments, a line each. */
-	if (wrapper != NULL)
-		add_words(&words, utf8(wrapper), "\n");
-	else
-		add_words(&words,
-				  psprintf("spinbench %s %s", command,
-						   options->servers[0].count > 0
-							   ? "--baseline=CONNINFO --candidate=CONNINFO"
-							   : ""),
-				  " ");
+	if (words.count == 0)
+	{
+		(void) list_add(&words, "spinbench");
+		(void) list_add(&words, command);
+		for (int side = 0; side < 2 && options->servers[0].count > 0; side++)
+			(void) list_add(&words, side == 0 ? "--baseline=CONNINFO" : "--candidate=CONNINFO");
+	}
 	for_each(operand, &options->operands)
-		if (!(options->command & (COMMAND_REPORT | COMMAND_PATCH)))
+		if (options->command != COMMAND_REPORT)
 			(void) list_add(&words, utf8(*operand));
 	for_each(option, &options->repeat)
 		(void) list_add(&words, *option);
@@ -299,7 +282,7 @@ find_own_end(const OptionRules *rules, int argc, char **argv)
 			puts("spinbench " SPINBENCH_VERSION " (PostgreSQL " PG_VERSION ")");
 		else
 			continue;
-		exit(EXIT_SUCCESS);
+		leave(EXIT_SUCCESS);
 	}
 	return end;
 }
@@ -331,6 +314,8 @@ parse_options(int argc, char **argv)
 		if (uses[i] > 0 && !(rules.items[i].commands & options.command))
 			fail_usage("%s does not take --%s", command, rules.items[i].name);
 	check_combination(&options);
+	if (options.plan.seconds_left > 0)
+		options.time_budget = options.plan.seconds_left;
 	finish_repeat(&options, command);
 	return options;
 }

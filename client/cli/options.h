@@ -5,6 +5,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "cli/plan.h"
 #include "cli/values.h"
 #include "cli/workload_options.h"
 #include "result/result.h"
@@ -41,7 +42,7 @@ typedef struct Options
 	Command command;
 	const char *program; /* as we were called */
 	int64 began_at; /* a time budget covers connecting too */
-	Words operands; /* locks, the files of a report, or what a patch changed */
+	Words operands; /* locks, or the files of a report */
 	Words repeat; /* the words of the command, less connections and files */
 
 	const char *dbname;
@@ -49,9 +50,8 @@ typedef struct Options
 	Words servers[2]; /* connection strings for the baseline, and the candidate */
 	bool with_pgbench; /* there was a "--" */
 	Words pgbench_arguments;
-	Words recipes; /* for pgbench, by name */
 	bool profile;
-	Facts about; /* the patch */
+	Plan plan;
 
 	Counts workers;
 	Counts clients;

@@ -229,7 +229,7 @@ new_result(const Options *options)
 		.command = options->repeat,
 		.margin_pct = options->margin_pct,
 		.confidence = options->confidence,
-		.patch = options->about,
+		.patch = options->plan.about,
 	};
 }
 

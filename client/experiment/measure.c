@@ -218,9 +218,16 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 	if (options->duration == 0 && rules->time_limit_ns > 0)
 		rules->side_ns = 0;
 
-	if (options->time_budget > 0 && rules->time_limit_ns < least_length_ns(experiment))
-		fail("--time-budget is too short: this needs at least %s",
-			 format_duration((double) (spent_ns + least_length_ns(experiment)) / NANOS_PER_SEC));
+	if (options->time_budget == 0 || rules->time_limit_ns >= least_length_ns(experiment))
+		return;
+
+	/* A tool has checked its budget beforehand, and its set-up is not to be lost for a few seconds. */
+	rules->time_limit_ns = least_length_ns(experiment);
+	if (options->plan.seconds_left == 0 || options->dry_run)
+		fail("--time-budget is too short: this needs at least %s%s",
+			 format_duration((double) (spent_ns + rules->time_limit_ns) / NANOS_PER_SEC),
+			 options->plan.seconds_left > 0 ? " after the set-up" : "");
+	tell("warning", "the set-up has left too little of --time-budget, which will be exceeded");
 }
 
 /* Finds a full disk now, and keeps the room until the files are written. */
@@ -283,7 +290,7 @@ measure(Agenda *agenda, Options *options)
 		 format_duration((double) (expected_length_ns(&experiment) + profiling_ns(agenda)) /
 						 NANOS_PER_SEC));
 	if (options->dry_run)
-		exit(EXIT_SUCCESS);
+		leave(EXIT_SUCCESS);
 
 	catch_interrupts();
 	show_progress_of(agenda, &experiment);

@@ -15,16 +15,54 @@
 #define MOST_WORKLOADS 12
 #define MOST_WARNINGS 32
 
-/* gnuplot expands nothing in single quotes; the space guards a last backslash. */
+/*
+ * gnuplot gives these a meaning in some kinds of label, even within quotes, or
+ * writes them into the SVG as they are.  So it never sees them: the n-th is
+ * replaced by the control character U+0080 + n, which printable() has removed
+ * from the text, and is put back into the finished picture.
+ */
+static const char unsafe_characters[] = "<>&\"'%\\@`$";
+static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;"};
+
+#define STAND_IN_LEAD '\xC2'
+#define FIRST_STAND_IN 0x80
+
 const char *
 quoted(const char *text)
 {
-	const char *quoted_text = "'";
-	char *rest = shortened(text, CAPTION_COLUMNS);
+	StringInfo out = makeStringInfo();
 
-	for (char *quote; (quote = strchr(rest, '\'')) != NULL; rest = quote + 1)
-		quoted_text = psprintf("%s%.*s''", quoted_text, (int) (quote - rest), rest);
-	return psprintf("%s%s '", quoted_text, rest);
+	for (text = shortened(text, CAPTION_COLUMNS); *text != '\0'; text++)
+	{
+		const char *unsafe = strchr(unsafe_characters, *text);
+
+		if (unsafe != NULL)
+			appendStringInfo(out, "%c%c", STAND_IN_LEAD,
+							 FIRST_STAND_IN + (int) (unsafe - unsafe_characters));
+		else
+			appendStringInfoChar(out, *text);
+	}
+	return psprintf("'%s'", out->data);
+}
+
+void
+finish_picture(StringInfo out, const char *from_gnuplot)
+{
+	for (const char *c = from_gnuplot; *c != '\0'; c++)
+	{
+		size_t number = (size_t) (unsigned char) c[1] - FIRST_STAND_IN;
+
+		if (*c != STAND_IN_LEAD || number >= strlen(unsafe_characters))
+		{
+			appendStringInfoChar(out, *c);
+			continue;
+		}
+		if (number < lengthof(entities))
+			appendStringInfoString(out, entities[number]);
+		else
+			appendStringInfoChar(out, unsafe_characters[number]);
+		c++;
+	}
 }
 
 /* What tells one of several results from the others; else "". */

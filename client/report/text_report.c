@@ -12,6 +12,21 @@
 #include "report/text_parts.h"
 
 static void
+put_patch(StringInfo out, const Result *result)
+{
+	for_each(fact, &result->patch)
+		put_wrapped(out, psprintf("%s: ", fact->name), fact->value);
+}
+
+void
+write_not_measured(StringInfo out, const Result *result)
+{
+	appendStringInfoString(out, "Nothing was measured.\n");
+	put_patch(out, result);
+	put_wrapped(out, "", result->not_measured);
+}
+
+static void
 put_head(StringInfo out, const Result *result)
 {
 	put_wrapped(
@@ -19,8 +34,7 @@ put_head(StringInfo out, const Result *result)
 		psprintf("%s, %s", printable(result->spinbench_version), printable(result->started)));
 	if (*printable(result->label) != '\0')
 		put_wrapped(out, "Label: ", result->label);
-	for_each(fact, &result->patch)
-		put_wrapped(out, psprintf("%s: ", fact->name), fact->value);
+	put_patch(out, result);
 	if (!result->complete)
 		put_wrapped(out, "",
 					"INCOMPLETE: the command was cut short, and this is what it had so far.");

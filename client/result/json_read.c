@@ -95,6 +95,15 @@ frame_of_item(Frame *list)
 	if (list->member->type == MEMBER_SECTIONS)
 		return (Frame){list_add(&((Result *) list->owner)->sections, (Section){SECTION_INVALID}),
 					   section_members};
+	if (list->member->type == MEMBER_OBJECTS)
+	{
+		LIST_OF(char) *objects = list->target;
+		size_t size = list->member->item_size;
+
+		objects->items = with_room_for_more(objects->items, objects->count, size);
+		return (Frame){memset(objects->items + size * objects->count++, 0, size),
+					   list->member->item_members};
+	}
 	return (Frame){0};
 }
 
@@ -237,8 +246,8 @@ syntax_problem(const JsonLexContext *lexer, const Reader *reader)
 	return psprintf("it is not valid JSON at line %d", lexer->line_number);
 }
 
-static const char *
-read_json(const char *text, size_t size, Frame root)
+const char *
+read_object(const char *text, size_t size, void *object, const Member *members)
 {
 	Reader *reader = pg_malloc0(sizeof(Reader));
 	JsonLexContext *lexer = new_json_lexer(unconstify(char *, text), size);
@@ -253,7 +262,7 @@ read_json(const char *text, size_t size, Frame root)
 	};
 	size_t valid = pg_encoding_verifymbstr(PG_UTF8, text, (int) size);
 
-	reader->root = root;
+	reader->root = (Frame){object, members};
 	if (valid != size)
 		return size - valid < 4 && text[valid] != '\0' ? "it is truncated" : "it is not UTF-8 text";
 	if (setjmp(reader->give_up) == 0)
@@ -269,7 +278,7 @@ read_result(const char *text, size_t size, Result *result)
 {
 	*result = (Result){
 		.format_version = NAN, .period_seconds = NAN, .margin_pct = NAN, .confidence = NAN};
-	return read_json(text, size, (Frame){result, result_members});
+	return read_object(text, size, result, result_members);
 }
 
 /* For a row of spinlock_run(), whose columns are a row's keys. */
@@ -277,5 +286,5 @@ const char *
 read_row(const char *text, ResultRow *row)
 {
 	*row = empty_row();
-	return read_json(text, strlen(text), (Frame){row, row_members()});
+	return read_object(text, strlen(text), row, row_members());
 }

@@ -19,7 +19,6 @@
 #define JUDGED (COMPARE | SERVERS | PGBENCH)
 
 /* clang-format off */
-#define OF(Struct, name, type, csv) {#name, MEMBER_##type, offsetof(Struct, name), CSV_##csv}
 #define IN_ROW(key, field, type, csv, sections) \
 	{key, MEMBER_##type, offsetof(ResultRow, field), CSV_##csv, sections}
 #define IN_SIDES(suffix, field, type, csv, sections) \
@@ -30,29 +29,30 @@
 #define FIGURES(places) {"", MEMBER_NUMBER, places}
 
 const Member result_members[] = {
-	OF(Result, format, TEXT, NONE),
-	OF(Result, format_version, NUMBER, NONE),
-	OF(Result, spinbench_version, TEXT, NONE),
-	OF(Result, label, TEXT, FIRST),
-	OF(Result, started, TEXT, FIRST),
-	OF(Result, period_seconds, NUMBER, LATER),
-	OF(Result, command, WORDS, NONE),
-	OF(Result, complete, BOOL, FIRST),
-	OF(Result, margin_pct, NUMBER, FIRST),
-	OF(Result, confidence, NUMBER, FIRST),
-	OF(Result, patch, FACTS, NONE),
-	OF(Result, environment, FACTS, NONE),
-	OF(Result, candidate_environment, FACTS, NONE),
-	OF(Result, line_latency, FACTS, NONE),
-	OF(Result, warnings, FACTS, NONE),
-	OF(Result, sections, SECTIONS, NONE),
+	MEMBER_OF(Result, format, TEXT, NONE),
+	MEMBER_OF(Result, format_version, NUMBER, NONE),
+	MEMBER_OF(Result, spinbench_version, TEXT, NONE),
+	MEMBER_OF(Result, label, TEXT, FIRST),
+	MEMBER_OF(Result, started, TEXT, FIRST),
+	MEMBER_OF(Result, period_seconds, NUMBER, LATER),
+	MEMBER_OF(Result, command, WORDS, NONE),
+	MEMBER_OF(Result, complete, BOOL, FIRST),
+	MEMBER_OF(Result, margin_pct, NUMBER, FIRST),
+	MEMBER_OF(Result, confidence, NUMBER, FIRST),
+	MEMBER_OF(Result, patch, FACTS, NONE),
+	MEMBER_OF(Result, not_measured, TEXT, NONE),
+	MEMBER_OF(Result, environment, FACTS, NONE),
+	MEMBER_OF(Result, candidate_environment, FACTS, NONE),
+	MEMBER_OF(Result, line_latency, FACTS, NONE),
+	MEMBER_OF(Result, warnings, FACTS, NONE),
+	MEMBER_OF(Result, sections, SECTIONS, NONE),
 	{NULL}};
 
 const Member section_members[] = {
-	OF(Section, type, SECTION_TYPE, FIRST),
-	OF(Section, title, TEXT, FIRST),
-	OF(Section, control, BOOL, LATER),
-	OF(Section, rows, ROWS, NONE),
+	MEMBER_OF(Section, type, SECTION_TYPE, FIRST),
+	MEMBER_OF(Section, title, TEXT, FIRST),
+	MEMBER_OF(Section, control, BOOL, LATER),
+	MEMBER_OF(Section, rows, ROWS, NONE),
 	{NULL}};
 
 static const Member row_outline[] = {

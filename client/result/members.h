@@ -24,7 +24,8 @@ typedef enum MemberType
 	MEMBER_SHARES,
 	MEMBER_WORKLOAD,
 	MEMBER_ROWS,
-	MEMBER_SECTIONS
+	MEMBER_SECTIONS,
+	MEMBER_OBJECTS /* a list of any other struct; these are only read */
 } MemberType;
 
 /* Later columns follow all of release 1.0's, so that those keep their places. */
@@ -42,7 +43,13 @@ typedef struct Member
 	size_t offset;
 	CsvPlace csv;
 	int sections; /* a bit for each SectionType whose rows have it; 0 for all */
+	const struct Member *item_members; /* these two are for MEMBER_OBJECTS */
+	size_t item_size;
 } Member;
+
+/* clang-format off */
+#define MEMBER_OF(Struct, name, type, csv) {#name, MEMBER_##type, offsetof(Struct, name), CSV_##csv}
+/* clang-format on */
 
 /* Each list ends with a NULL name. */
 extern const Member result_members[];

@@ -102,6 +102,7 @@ typedef struct Result
 	double margin_pct;
 	double confidence;
 	Facts patch; /* what was compared, if it was a patch */
+	const char *not_measured; /* why there are no rows, if the patch gave nothing to measure */
 	Facts environment;
 	Facts candidate_environment; /* empty on one server */
 	Facts line_latency; /* nanoseconds to pass a cache line, by distance */
@@ -127,12 +128,17 @@ extern int count_verdicts(const Result *result, VerdictKind verdict);
 /* json_write.c */
 extern void write_result(StringInfo out, const Result *result);
 
+struct Member;
+
 /* json_read.c.  These return NULL, or what is wrong.  A zero byte must follow the text. */
 extern const char *read_result(const char *text, size_t size, Result *result);
+extern const char *read_object(const char *text, size_t size, void *object,
+							   const struct Member *members);
 extern const char *read_row(const char *text, ResultRow *row);
 
 /* result_file.c */
 extern const char *parse_result_file(const char *bytes, size_t size, Result *result);
+extern StringInfo read_whole_file(const char *path);
 extern Result load_result(const char *path);
 
 #endif /* RESULT_RESULT_H */

@@ -81,6 +81,8 @@ result_problem(const Result *result)
 		return psprintf(
 			"it has format version %g, and this spinbench reads up to %d; use a newer one",
 			result->format_version, FORMAT_VERSION);
+	if (result->not_measured != NULL)
+		return NULL;
 	if (result->environment.count == 0)
 		return "it has no valid \"environment\"";
 	if (!isfinite(result->margin_pct + result->confidence))
@@ -115,17 +117,16 @@ parse_result_file(const char *bytes, size_t size, Result *result)
 		(problem = result_problem(result)) != NULL)
 		return problem;
 	drop_empty_sections(result);
-	return result->sections.count == 0 ? "it has no rows" : NULL;
+	return result->sections.count == 0 && result->not_measured == NULL ? "it has no rows" : NULL;
 }
 
-Result
-load_result(const char *path)
+/* Exits on failure.  "-" is standard input. */
+StringInfo
+read_whole_file(const char *path)
 {
 	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, PG_BINARY_R);
 	StringInfo bytes = makeStringInfo();
 	char buffer[65536];
-	const char *problem;
-	Result result;
 	size_t size;
 
 	if (file == NULL)
@@ -139,7 +140,16 @@ load_result(const char *path)
 	if (ferror(file))
 		fail("could not read \"%s\": %m", path);
 	fclose(file);
-	problem = parse_result_file(bytes->data, bytes->len, &result);
+	return bytes;
+}
+
+Result
+load_result(const char *path)
+{
+	StringInfo bytes = read_whole_file(path);
+	Result result;
+	const char *problem = parse_result_file(bytes->data, bytes->len, &result);
+
 	if (problem != NULL)
 		fail("could not read \"%s\": %s", path, problem);
 	pg_free(bytes->data);

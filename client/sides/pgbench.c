@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "common/string.h"
-#include "fe_utils/string_utils.h"
 
 #include "sides/pgbench.h"
 #include "support/errors.h"
@@ -127,16 +126,17 @@ timeouts_off(Session *session)
 }
 
 static void
-add_parameter(PQExpBuffer text, const char *keyword, const char *value)
+add_parameter(StringInfo text, const char *keyword, const char *value)
 {
-	appendPQExpBuffer(text, "%s=", keyword);
-	appendConnStrVal(text, value);
-	appendPQExpBufferChar(text, ' ');
+	appendStringInfo(text, "%s='", keyword);
+	for (; *value != '\0'; value++)
+		appendStringInfo(text, "%s%c", strchr("'\\", *value) ? "\\" : "", *value);
+	appendStringInfoString(text, "' ");
 }
 
 /* Only a service file can pass a secret other than the password.  Returns false on failure. */
 static bool
-pass_secrets(Pgbench *pgbench, const char *secrets, PQExpBuffer connection)
+pass_secrets(Pgbench *pgbench, const char *secrets, StringInfo connection)
 {
 	const char *path = psprintf("%s-service", pgbench->log_prefix);
 	FILE *file;
@@ -161,7 +161,7 @@ connection_string(Pgbench *pgbench, const Contest *contest)
 	PQconninfoOption *options = PQconninfo(pgbench->session->connection);
 	const char *server_options = "";
 	const char *secrets = "";
-	PQExpBuffer text = createPQExpBuffer();
+	StringInfo text = makeStringInfo();
 
 	for (const PQconninfoOption *option = options; option && option->keyword; option++)
 	{

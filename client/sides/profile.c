@@ -53,8 +53,8 @@ recording(Session *session, int side)
 
 	add_arguments(&profile.perf,
 				  PARAMETERS("perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
-							 "--event=cpu-clock", "--call-graph=dwarf,4096", BUFFER_FOR_TWO,
-							 psprintf("--freq=" INT64_FORMAT, frequency),
+							 "--event=cpu-clock", "--call-graph=dwarf,4096", "--user-callchains",
+							 BUFFER_FOR_TWO, psprintf("--freq=" INT64_FORMAT, frequency),
 							 psprintf("--pid=" INT64_FORMAT, postmaster_pid(session)), "--output",
 							 profile.path));
 	return profile;

@@ -25,8 +25,25 @@ tell(const char *level, const char *format, ...)
 	fputc('\n', stderr);
 }
 
-void
-exit_with_error(void)
+static int exit_status = EXIT_ERROR;
+
+static void
+exit_with_own_status(void)
 {
-	exit(EXIT_ERROR);
+	if (fflush(NULL) != 0 && exit_status != EXIT_INTERRUPTED)
+		exit_status = EXIT_ERROR;
+	_exit(exit_status);
+}
+
+/* PostgreSQL's libraries exit with 1 if they run out of memory.  To be called first of all. */
+void
+guard_exit_status(void)
+{
+	atexit(exit_with_own_status);
+}
+
+void
+leave(int status)
+{
+	exit(exit_status = status);
 }

@@ -13,8 +13,10 @@
 
 /* "level" is such as "error" or "hint", or NULL for plain news. */
 extern void tell(const char *level, const char *format, ...) pg_attribute_printf(2, 3);
-extern void exit_with_error(void) __attribute__((noreturn));
+extern void guard_exit_status(void);
+extern void leave(int status) __attribute__((noreturn));
 
+#define exit_with_error() leave(EXIT_ERROR)
 #define fail(...) (tell("error", __VA_ARGS__), exit_with_error())
 #define fail_usage(...) \
 	(tell("error", __VA_ARGS__), tell("hint", "Try \"spinbench --help\" for more information."), \

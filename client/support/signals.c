@@ -18,7 +18,7 @@ static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
 /* A closed pipe and a file size limit raise these, which end a process unless ignored. */
 static const int write_failures[] = {SIGPIPE, SIGXFSZ};
 
-/* Makes a write that cannot be done an ordinary error.  To be called first of all. */
+/* Makes a write that cannot be done an ordinary error. */
 void
 guard_output(void)
 {

@@ -10,6 +10,9 @@
 #include "sql/checks.h"
 
 /* tools/patch adds LOCK_COPIES: a tree's own lock code, compiled with the timed loop. */
+#ifndef LOCK_COPIES
+#define LOCK_COPIES
+#endif
 #define LOCK_KIND(name) extern const LockKind KIND_SYMBOL(name);
 LOCK_COPIES
 #undef LOCK_KIND

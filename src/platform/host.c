@@ -65,11 +65,47 @@ hypervisor(char *line)
 	return NULL;
 }
 
+/* The mode that the kernel's saved configuration gives as the default; NULL if there is none. */
+static const char *
+configured_preemption(void)
+{
+	static const char *const folders_and_names[][2] = {{"/boot/config-", ""},
+													   {"/lib/modules/", "/config"}};
+	static const char *const modes[][2] = {{"CONFIG_PREEMPT_RT=y", "PREEMPT_RT"},
+										   {"CONFIG_PREEMPT_LAZY=y", "lazy (as built)"},
+										   {"CONFIG_PREEMPT=y", "full (as built)"},
+										   {"CONFIG_PREEMPT_VOLUNTARY=y", "voluntary (as built)"},
+										   {"CONFIG_PREEMPT_NONE=y", "none (as built)"}};
+	size_t first = lengthof(modes);
+	char line[SYSFILE_LINE];
+	char path[MAXPGPATH];
+	FILE *file = NULL;
+
+	if (!sysfile_first_line("/proc/sys/kernel/osrelease", line))
+		return NULL;
+	for (size_t i = 0; file == NULL && i < lengthof(folders_and_names); i++)
+	{
+		snprintf(path, sizeof(path), "%s%s%s", folders_and_names[i][0], line,
+				 folders_and_names[i][1]);
+		file = sysfile_open(path);
+	}
+	if (file == NULL)
+		return NULL;
+	while (sysfile_next_line(file, line))
+		for (size_t i = 0; i < first; i++)
+			if (strcmp(line, modes[i][0]) == 0)
+				first = i;
+	fclose(file);
+	return first < lengthof(modes) ? modes[first][1] : NULL;
+}
+
 static const char *
 preemption(char *line)
 {
-	static const char *const build_modes[] = {"PREEMPT_RT", "PREEMPT_DYNAMIC", "PREEMPT_LAZY",
-											  "PREEMPT"};
+	/* A kernel that is built for lazy preemption calls itself PREEMPT too. */
+	static const char *const build_modes[][2] = {{"PREEMPT_RT", "PREEMPT_RT"},
+												 {"PREEMPT_DYNAMIC", "PREEMPT_DYNAMIC"},
+												 {"PREEMPT", "full or lazy"}};
 	const char *selected = selected_word("/sys/kernel/debug/sched/preempt", line);
 
 	if (selected != NULL)
@@ -86,11 +122,13 @@ preemption(char *line)
 			return option + strlen("preempt=");
 		}
 	}
+	if ((selected = configured_preemption()) != NULL)
+		return selected;
 	if (!sysfile_first_line("/proc/sys/kernel/version", line))
 		return NULL;
 	for (size_t i = 0; i < lengthof(build_modes); i++)
-		if (has_word(line, build_modes[i], " "))
-			return build_modes[i];
+		if (has_word(line, build_modes[i][0], " "))
+			return build_modes[i][1];
 	return "none or voluntary";
 }
 

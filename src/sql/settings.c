@@ -27,5 +27,5 @@ define_settings(void)
 							   "Sets the directory under which /proc and /sys are read.",
 							   "For testing against made-up machines.", &system_root, "", PGC_SUSET,
 							   GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
-	MarkGUCPrefixReserved(MODULE_NAME);
+	reserve_setting_prefix(MODULE_NAME);
 }

@@ -58,7 +58,7 @@ validate_workload(Workload *workload)
 	if (workload->queue_size < (int64) shm_mq_minimum_size)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("queue_size must be at least %zu", shm_mq_minimum_size));
-	if (workload->batch > 1 && !QUEUES_CAN_BATCH)
+	if (workload->batch > 1 && !HAS_QUEUE_FLUSHING)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("batch needs PostgreSQL 15 or later"),
 				errdetail("PostgreSQL 14 flushes every message."));

@@ -1,6 +1,6 @@
 # Reads the machine code for what no run can show: that each lock has its
 # barriers, that each delay is its instruction, and that the timed loop is lean.
-# .ci/cross sets CC, OBJDUMP, SERVER_HEADERS and BUILD, a built tree.
+# .ci/cross.py sets CC, OBJDUMP, SERVER_HEADERS and BUILD, a built tree.
 use strict;
 use warnings;
 

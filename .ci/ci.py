@@ -1,0 +1,105 @@
+"""Usage: .ci/run [STAGE...]
+
+Everything that gates a change, from a bare Debian machine.  The stages are
+emulated (lint, cross and guest), debian, conda, sanitizers (with fuzz) and
+scripts (packaging and patch).
+"""
+
+import os
+import re
+import time
+from typing import Callable
+
+from checks import conda_environment
+
+from spintools import PROJECT, cache, packages
+from spintools.arguments import read_arguments
+from spintools.console import Failure
+from spintools.processes import Command, in_parallel
+from spintools.suites import Tally, run_showing
+
+CLOSING_LINE = re.compile(r"^(\d+) passed, (\d+) failed\r?$", re.MULTILINE)
+SCRIPTS = ("lint", "cross", "guest", "packaging", "patch", "fuzz")
+
+tally = Tally()
+began_at = time.monotonic()
+
+
+def tested(name: str, command: Command, **variables: str) -> None:
+    """For a command that ends with "N passed, N failed"."""
+    print("=== {}, after {:.0f} min {:.0f} s".format(name, *divmod(time.monotonic() - began_at, 60)), flush=True)
+    status, log = run_showing(command, lambda line: f"[{name}] {line}", env={**os.environ, **variables})
+    passed, failed = [("0", "0"), *CLOSING_LINE.findall(log)][-1]
+    tally.add_suite(name, status, int(passed), int(failed))
+
+
+def script(name: str) -> None:
+    tested(name, ["tools/launch", f".ci/{name}.py"])
+
+
+def side_by_side(*lanes: list[str]) -> None:
+    """For scripts that time nothing.  Only the first lane may install packages, as apt takes a lock."""
+    in_parallel(lambda lane: list(map(script, lane)), lanes)
+
+
+def conda_postgres(major: int) -> str:
+    return str(conda_environment(f"pg{major}", f"postgresql={major}") / "pg_config")
+
+
+def tap_tests(*patterns: str) -> list[str]:
+    return [f"t/{test.name}" for pattern in patterns for test in sorted(PROJECT.glob(f"t/{pattern}_*.pl"))]
+
+
+def emulated() -> None:
+    packages.need_commands({"qemu-system-x86_64": "qemu-system-x86", "lscpu": "util-linux"})
+    side_by_side(["lint", "cross"], ["guest"])
+
+
+def debian() -> None:
+    tested("postgres-15", ["tools/test"], CUSTOM_LOCK="examples/yielding_lock.h")
+    tested("start-up", ["tools/test", "t/build/start_up.pl"], CUSTOM_LOCK="t/build/start_up_probe.h")
+    tested("wait-list", ["tools/test", "t/build/wait_list.pl"], CUSTOM_LOCK="t/build/wait_list_probe.h")
+
+
+def conda() -> None:
+    """These get the tests of what differs between versions.  15 and 18 get all."""
+    for major in (14, 16, 17):
+        suites = tap_tests("00[37]", "01[13]", *(["00[148]", "010"] if major == 14 else []))
+        tested(f"postgres-{major}", ["tools/test", "installcheck", *suites], PG_CONFIG=conda_postgres(major))
+
+
+def sanitizers() -> None:
+    tested(
+        "postgres-18-sanitized",
+        ["tools/test"],
+        PG_CONFIG=conda_postgres(18),
+        COPT="-Werror -fsanitize=undefined -fno-sanitize-recover=all",
+        CLIENT_CFLAGS="-fsanitize=address",
+        ASAN_OPTIONS="detect_leaks=0",  # spinbench frees nothing, by design
+    )
+    script("fuzz")
+
+
+def scripts() -> None:
+    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps"})
+    side_by_side(["packaging"], ["patch"])
+
+
+STAGES: dict[str, Callable[[], None]] = {each.__name__: each for each in (emulated, debian, conda, sanitizers, scripts)}
+
+
+def main(words: list[str]) -> int:
+    names = read_arguments(words, __doc__, []).others or list(STAGES)
+    for name in names:
+        if name not in STAGES and name not in SCRIPTS:
+            raise Failure(f'unknown stage "{name}"')
+    os.chdir(PROJECT)
+    packages.need_packages("gcc", "libc6-dev", "make", "perl", "python3", "git", "ccache")
+    os.environ.update(PG_CONFIG=str(packages.unpacked_pg_config()), COPT="-Werror")
+
+    # The stages compile the same files many times over.
+    os.environ.update(CCACHE_DIR=str(cache.folder() / "ccache"), CCACHE_BASEDIR="/tmp", CCACHE_NOHASHDIR="1")
+    os.environ["PATH"] = "/usr/lib/ccache:" + os.environ["PATH"]
+    for name in names:
+        STAGES[name]() if name in STAGES else script(name)
+    return tally.finish()

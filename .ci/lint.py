@@ -1,0 +1,78 @@
+"""The linters, on all code, and the type checks of a second compiler and of mypy."""
+
+import os
+import re
+from pathlib import Path
+
+from checks import conda_environment
+
+from spintools import packages
+from spintools.console import as_text
+from spintools.installation import Installation, find_postgres
+from spintools.module import fresh_build
+from spintools.processes import capture, in_parallel
+from spintools.suites import Tally
+
+WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter -Wno-missing-field-initializers"
+tally = Tally()
+
+
+def files(*patterns: str) -> list[Path]:
+    return sorted(file for pattern in patterns for file in Path().glob(pattern) if file.is_file())
+
+
+def tidy(name: str, server: Installation, sources: list[Path], *flags: str) -> None:
+    theirs = [server.folder("includedir-server"), server.folder("includedir"), server.folder("includedir") / "internal"]
+    paths = ["-I.", "-Isrc", "-Iclient", *(f"-isystem{folder}" for folder in theirs)]
+    results = in_parallel(
+        lambda file: capture(["clang-tidy", "--quiet", file, "--", "-D_GNU_SOURCE", *paths, *flags]), sources
+    )
+    complaints = [as_text(result.stdout + result.stderr) for result in results if result.returncode != 0]
+    tally.check(f"clang-tidy, {name}", sources and not complaints, "".join(complaints))
+
+
+def lock_loops() -> list[Path]:
+    kinds = re.findall(r"^LOCK_KIND\((.*)\)", Path("src/locks/list.h").read_text(), re.MULTILINE)
+    for header in [Path(f"locks/{kind}.h") for kind in kinds] + files("examples/*.h", "t/build/*.h"):
+        source = f'#define LOCK_HEADER "{header}"\n#include "worker/timed_loop.c" /* NOLINT */\n'
+        Path(f"loop_{header.stem}.c").write_text(source)
+    return files("loop_*.c")
+
+
+def lint_c(server: Installation) -> None:
+    tally.check_runs("clang-format", ["clang-format", "--dry-run", "-Werror", *files("*.c", "*/**/*.[ch]")])
+    module = [file for file in files("src/**/*.c", "t/tree/**/*.c", "test_*.c") if file.name != "timed_loop.c"]
+    tidy("module", server, module)
+    tidy("locks", server, lock_loops(), "-DLOCK_NAME=custom")
+    tidy("programs", server, files("client/**/*.c", "t/unit/*.c", "bench/*.c"), "-DFRONTEND", '-DSPINBENCH_VERSION="0"')
+    tidy("probe", server, files("t/build/ordering_probe.c"), '-DLOCK_HEADER="locks/ttas.h"')
+
+
+def lint_scripts() -> None:
+    shell = [
+        file
+        for file in files(".ci/*", "tools/*", "bench/*", "t/tree/**/*")
+        if re.match(rb"#!.*sh\n", file.read_bytes())
+    ]
+    tally.check_runs("shellcheck", ["shellcheck", *shell])
+    tally.check_runs("perlcritic", ["perlcritic", "--quiet", "--profile", ".perlcriticrc", *files("t/**/*.p[lm]")])
+
+    # The oldest Python that the tools support also runs their tests.
+    python = conda_environment("python", "python=3.9", "ruff=0.16", "mypy=1.17")
+    tally.check_runs("ruff check", [python / "ruff", "check", "."])
+    tally.check_runs("ruff format", [python / "ruff", "format", "--diff", "."])
+    tally.check_runs("mypy", [python / "mypy", "tools/main.py", "tools/spintools"])
+    tally.python_suite(Path("t/tools").absolute(), str(python / "python3"))
+
+
+def main(_words: list[str]) -> int:
+    linters = {name: name for name in ("clang", "clang-format", "clang-tidy", "shellcheck")}
+    packages.need_commands({**linters, "perlcritic": "libperl-critic-perl"})
+    packages.need_packages("libck-dev")
+    build = fresh_build(find_postgres())
+    os.chdir(build.folder)
+    flags = f"CFLAGS=-O2 -fPIC {WARNINGS} -Wno-sign-compare"
+    tally.check_runs("clang -Werror", build.make("CC=clang", flags, "all", "t/unit/properties"))
+    lint_c(build.installation)
+    lint_scripts()
+    return tally.finish()

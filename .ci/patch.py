@@ -1,0 +1,291 @@
+"""Tries tools/patch on a small tree, made of the installed headers and t/tree.  t/tools has the tests of intake."""
+
+import filecmp
+import json
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+from checks import Checks
+
+from spintools import PROJECT, cache, packages, scratch
+from spintools.builds import BaseBuild, BuildOptions, PatchedBuild, ServerBuild
+from spintools.cluster import forget_connection_settings
+from spintools.installation import Installation, find_postgres, link_missing
+from spintools.intake.apply import apply_series
+from spintools.intake.series import read_series
+from spintools.intake.tree import open_tree
+from spintools.processes import Word, run
+
+LMGR, HEADERS = "src/backend/storage/lmgr", "src/include/storage"
+QUICK = ["--workers", "1", "--rounds", "6", "--duration", "60ms"]
+ONE_INSTANCE = ["--instances", "1", "--workers", "1", "--duration", "60ms"]
+
+# A thousand turns of a loop in every release are beyond any noise.
+DELAY = "for (volatile int turn = 0; turn < 1000; turn++);"
+
+# A file, a pattern, and what replaces its first match.
+Edit = tuple[str, str, str]
+
+SLOW_RELEASE = (
+    f"{HEADERS}/spin.h",
+    "(?m)^(#define SpinLockRelease.lock.).*",
+    rf"\1 do {{ {DELAY} S_UNLOCK(lock); }} while (0)",
+)
+COUNT_CALLS = [
+    (f"{LMGR}/lwlock.c", "#include .storage.*", r"\g<0>\nstatic volatile int calls;"),
+    (f"{LMGR}/lwlock.c", "bool at_once = true;", rf"\g<0> calls++; {DELAY}"),
+]
+
+# slock_t is a struct, and there is no s_lock(), TAS or spins_per_delay.
+ANOTHER_API = [
+    (f"{HEADERS}/s_lock.h", "(?s).*", "#pragma once\ntypedef struct { char free; } slock_t;\n"),
+    (
+        f"{HEADERS}/spin.h",
+        "(?s).*",
+        f"""#pragma once
+#include "storage/s_lock.h"
+#define VERB static inline void
+VERB SpinLockInit(volatile slock_t *lock) {{ lock->free = 1; }}
+VERB SpinLockAcquire(volatile slock_t *lock) {{ while (!__atomic_exchange_n(&lock->free, 0, __ATOMIC_ACQUIRE)); }}
+VERB SpinLockRelease(volatile slock_t *lock) {{ {DELAY} __atomic_store_n(&lock->free, 1, __ATOMIC_RELEASE); }}
+""",
+    ),
+    (f"{LMGR}/s_lock.c", "(?s).*", '#include "postgres.h"\n'),
+    (f"{HEADERS}/proc.h", "^", "/* No lock code is in here. */\n"),
+]
+EDITS: dict[str, list[Edit]] = {
+    "slow": [SLOW_RELEASE],
+    "lwlock": COUNT_CALLS,
+    "start-up": [*COUNT_CALLS, (f"{LMGR}/lwlock.c", "pg_atomic_init_u32.*", r"\g<0> calls = 1;")],
+    "comment": [(f"{LMGR}/s_lock.c", "^", "/* This moves every line down. */\n")],
+    "ring": [("src/backend/storage/ipc/shm_mq.c", "return 1;", "return 2;")],
+    "struct": [SLOW_RELEASE, ("src/include/port/atomics/arch-x86.h", "} pg_atomic_flag;", r"char padding[64]; \g<0>")],
+    "at-exit": [(f"{LMGR}/s_lock.c", r"return Min\(shared.*", "return shared_spins_per_delay;")],
+    "first-spins": [(f"{HEADERS}/s_lock.h", "(#define DEFAULT_SPINS_PER_DELAY).*", r"\1 7")],
+    "other-cpu": [(f"{LMGR}/s_lock.c", "int tries = 0;", r"\g<0>\n#ifdef __sparc__\n\ttries = 5;\n#endif")],
+    "broken": [(f"{LMGR}/s_lock.c", "int tries = 0;", "int tries = nonsense;")],
+    "flags": [(f"{LMGR}/Makefile", r"\Z", "s_lock.o: CFLAGS += -O0\n")],
+    "common": [("src/common/shared.c", "return 1;", "return 2;")],
+    "generated": [("src/backend/list.txt", "1", "2")],
+    "meson": [("meson.build", r"\Z", "add_project_arguments('-O3')\n")],
+    "api": ANOTHER_API,
+}
+
+checks = Checks()
+
+
+def edit(edits: list[Edit]) -> None:
+    for name, pattern, replacement in edits:
+        text, count = re.subn(pattern, replacement, Path(name).read_text(), count=1)
+        assert count == 1, pattern
+        Path(name).write_text(text)
+
+
+def make_tree(server: Installation) -> None:
+    """Makes it the working folder, and saves each of the edits as a patch."""
+    tree = scratch.folder() / "a tree"
+    shutil.copytree(PROJECT / "t/tree", tree)
+    shutil.copytree(server.folder("includedir-server"), tree / "src/include")
+    shutil.copytree(server.folder("includedir"), tree / "src/interfaces/libpq", ignore=shutil.ignore_patterns("15"))
+    os.chdir(tree)
+    run(
+        ["sh", "-c", "git init -q && git add . && git -c user.name=test -c user.email=test@example.org commit -qm Base"]
+    )
+    for name, edits in EDITS.items():
+        edit(edits)
+        patch(name).write_text(run(["git", "diff"]))
+        run(["git", "checkout", "-q", "."])
+
+
+def patch(name: str) -> Path:
+    return scratch.folder() / f"{name}.patch"
+
+
+def tool(*arguments: Word) -> list[Word]:
+    return [PROJECT / "tools/patch", "--tree", Path.cwd(), *arguments]
+
+
+def tree_state() -> list[tuple[Path, int]]:
+    return sorted((file, file.stat().st_mtime_ns) for file in Path().rglob("*") if file.is_file())
+
+
+def has_no_builds() -> bool:
+    return not os.listdir(cache.builds_folder())
+
+
+def try_refusals() -> None:
+    checks.exits("a patch that does not compile", 255, tool(patch("broken")))
+    checks.says("has the compiler's error", "does not compile: s_lock.c:.*nonsense")
+    checks.lacks("before anything is built", "building")
+    checks.exits("a budget that is too short", 255, tool(patch("slow"), "--pgbench", "--time-budget", "40s"))
+    checks.says("is refused at once", r"^patch: error: --time-budget is too short: this needs at least \d+ s")
+    checks.exits("a disk that is too small", 255, tool(patch("slow"), "--pgbench", "--scale", "99999"))
+    checks.says("likewise", r"^patch: error: this needs about [\d.]+ GB")
+    checks.exits("a full disk", 255, ["sh", "-c", 'trap "" XFSZ; ulimit -f 20; exec "$@"', "sh", *tool(patch("slow"))])
+    checks.check("is told in a few lines", len(checks.output.splitlines()) < 15, checks.output)
+    hanging = Path(os.environ["HANGING"])
+    checks.obeys("Ctrl-C in a build", 130, signal.SIGINT, hanging.exists, tool("--configure", "--hang", patch("slow")))
+    checks.check("none of these leaves a build", has_no_builds())
+    checks.nothing_left("or anything else")
+
+    few_tools = scratch.new_folder("few-tools")
+    link_missing(Path("/usr/bin"), few_tools)
+    for name in ("objcopy", "apt-get"):
+        (few_tools / name).unlink()
+    checks.exits("a missing tool", 255, tool(patch("slow")), {"PATH": str(few_tools)})
+    checks.says("is named by its package", "binutils")
+
+
+def try_one_server() -> None:
+    saved, picture = scratch.folder() / "r.json", scratch.folder() / "r.svg"
+    files = ["--json", str(saved), "--plot", str(picture)]
+    checks.exits(
+        "a slower spinlock",
+        1,
+        tool("--no-password", patch("slow"), "--base", "HEAD~0", *QUICK, "--fail-if-slower", *files),
+    )
+    checks.says("says why it builds", "building the base, .* as the cache has none")
+    checks.says("names the base and the patch", rf"Base: commit \w{{12}}.*Patch: slow.patch Changes: {HEADERS}/spin.h")
+    checks.says("and the way", "Method: both versions of the lock code took turns inside one")
+    checks.says("opens with the loss", "Answers - The patch is slower than the base")
+    checks.says(
+        "says how exact its control is",
+        r"[Tt]he control, .*(shows no difference \(no change beyond|shows a difference)",
+    )
+    checks.says(
+        "has the workloads, their costs and a control", "Spinlock, holders sleep.*sleeps/s.*cpu/op.*Spinlock, control"
+    )
+    checks.lacks("of the spinlock alone", "LWLock, ")
+    checks.lacks("with given counts, none is called oversubscribed", "Spinlock, oversubscribed")
+    public = re.sub(r"(?m)^patch: .*", "", checks.output) + saved.read_text()
+    checks.check("names no path", str(scratch.folder()) not in public, public)
+    checks.check("and draws", picture.stat().st_size > 0)
+
+    command = tool(patch("lwlock"), *QUICK, "--fail-if-slower", "--plot", picture)
+    checks.exits("a slower LWLock", 1, command, {"COPT": "-fno-such-flag", "CDPATH": "/usr", "GIT_DIR": "/nowhere"})
+    checks.lacks("uses the cached base", "building|configuring|compiling")
+    checks.lacks("of the LWLock alone", "Spinlock, ")
+    checks.says("its new variable needs no second server", "took turns inside one")
+    checks.check("its rows are drawn", "90% readers" in picture.read_text())
+    checks.exits(
+        "workloads of the user's", 0, tool(patch("lwlock"), *QUICK, "--shared-pct", "0,100", "--time-budget", "5min")
+    )
+    checks.says("are timed", r" 0 1 \S+ \S+ -\d\d\S+ .* 100 1 \S+ \S+ -\d\d")
+    checks.says("and the budget is repeated as it was given", "To repeat: .*--time-budget 5min")
+    checks.exits("a patch to the first spins_per_delay", 0, tool(patch("first-spins"), "--dry-run"))
+    checks.says("reaches the timed code", "this will take")
+
+
+def try_two_servers() -> None:
+    checks.exits("a variable that is set up at start-up", 0, tool(patch("start-up"), *ONE_INSTANCE, "--hold-ns", "0"))
+    checks.says("needs two servers", "both servers were built.*variables that lwlock.c sets up")
+    checks.exits("a larger shared struct", 0, tool(patch("struct"), *ONE_INSTANCE, "--hold-ns", "0"))
+    checks.says("does too", "both servers were built.*size of a shared struct")
+    checks.exits("a patch to the queues", 0, tool(patch("ring"), *ONE_INSTANCE))
+    checks.says("is timed in a ring", "Ring of queues, one message")
+    checks.lacks("alone", "Spinlock, |LWLock, ")
+    checks.exits("a flag in a Makefile", 0, tool(patch("flags"), *ONE_INSTANCE, "--hold-ns", "0"))
+    checks.says("reaches the lock", "Spinlock, as given")
+    checks.exits(
+        "a change in src/common", 0, tool(patch("common"), "--instances=1", "--scale=1", "--pgbench", "--dry-run")
+    )
+    checks.says("reaches the server", "this will take")
+
+    options = ["--instances=3", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
+    options += [
+        "-c",
+        "cluster_name=/home/someone",
+        "--rounds=3",
+        "--duration=300ms",
+        "--confidence=0.9",
+        "--fail-if-slower",
+    ]
+    checks.exits("another API", 1, tool(patch("api"), *options))
+    checks.says(
+        "takes two servers", f"Method: both servers were built, because the patch changes {HEADERS}/proc.h.* 3 orders"
+    )
+    checks.says("which go through the same harness", "sleeps are counted on neither")
+    checks.lacks("a folder could name a user", "someone")
+    checks.says("and adds pgbench", "pgbench, read-only with pg_stat_statements.track_planning clients")
+    header = next(
+        h for h in cache.builds_folder().glob(f"*/source/{HEADERS}/proc.h") if "No lock code" in h.read_text()
+    )
+    kinds, run_one = (
+        "SELECT lock_kind, available, description FROM spinlock_kinds()",
+        "SELECT 'ran' FROM spinlock_run()",
+    )
+    patched = {"PG_CONFIG": str(header.parents[4] / "pgsql/bin/pg_config")}
+    checks.exits("its kinds", 0, [PROJECT / "tools/sandbox", "psql", "-At", "-c", kinds, "-c", run_one], patched)
+    checks.says("say what they lack", r"s_lock\|t.* ttas\|f\|[^|]*unavailable: .*slock_t.* ran$")
+
+
+def try_nothing_to_measure() -> None:
+    saved = scratch.folder() / "nothing.json"
+    for name in ("comment", "other-cpu", "at-exit"):
+        checks.exits(f"{name}.patch", 0, tool(patch(name), "--fail-if-slower", "--json", saved))
+        checks.says("is not measured", "Nothing was measured.*compiles to the same machine code")
+    checks.check("and the saved file says so", "same machine code" in json.loads(saved.read_text())["not_measured"])
+    checks.exits(
+        "a comment, with pgbench and debug information", 0, tool(patch("comment"), "--pgbench", "--cflags", "-g")
+    )
+    checks.says("is not measured", "Nothing was measured.*the server compiles to the same")
+    checks.exits("a change for meson alone", 0, tool(patch("meson")))
+    checks.says("is named", "Nothing was measured.*Left out: meson.build, as servers are built with make")
+    patch("empty").touch()
+    checks.exits("an empty patch", 0, tool(patch("empty")))
+    checks.says("is not measured", "Nothing was measured.*same as the base")
+
+
+def objects_of(build: ServerBuild) -> list[str]:
+    return sorted(str(file.relative_to(build.source)) for file in build.source.rglob("*.o"))
+
+
+def try_incremental_builds() -> None:
+    tree = open_tree(".", "")
+    base = BaseBuild(tree, BuildOptions("", ["--for-a-comparison"]))
+    with cache.locked():
+        base.prepare()
+        base.build()
+        for name in ("struct", "flags", "common", "generated"):
+            change = apply_series(tree, read_series([str(patch(name))]))
+            copied, clean = PatchedBuild(base, change), PatchedBuild(base, change)
+            clean.entry = clean.entry.with_name(f"clean-{name}")
+            clean.source, clean.starts_afresh = clean.entry / "source", lambda: True
+            copied.build()
+            clean.build()
+            names = objects_of(clean)
+            same = filecmp.cmpfiles(copied.source, clean.source, names, shallow=False)[0]
+            changed = filecmp.cmpfiles(copied.source, base.source, names, shallow=False)[1]
+            kept = [
+                each for each in names if (copied.source / each).stat().st_mtime == (base.source / each).stat().st_mtime
+            ]
+            checks.check(
+                f"{name}: a copy of the base builds as a clean tree does", changed and same == objects_of(copied), same
+            )
+            checks.check("and keeps the objects that do not depend on the change", kept)
+
+
+def main(_words: list[str]) -> int:
+    forget_connection_settings()
+    server = find_postgres()
+    packages.need_commands({"git": "git", "gnuplot": "gnuplot-nox"})
+    make_tree(server)
+    os.environ.update(REAL_PG_CONFIG=str(server.pg_config), HANGING=str(scratch.folder() / "hanging"))
+    os.environ.update(SPINLOCK_CACHE=str(scratch.new_folder("cache")), TMPDIR=str(scratch.new_folder("t")))
+
+    before = tree_state()
+    try_refusals()
+    try_one_server()
+    try_two_servers()
+    try_nothing_to_measure()
+    checks.check("the tree and its repository are untouched", tree_state() == before)
+    edit([SLOW_RELEASE])
+    checks.exits("uncommitted changes", 1, tool(*QUICK, "--hold-ns", "0", "--fail-if-slower"))
+    checks.exits("the cache can be cleared", 0, [PROJECT / "tools/patch", "--clear-cache"])
+    checks.check("of every build", has_no_builds())
+    checks.nothing_left("and nothing is left")
+    try_incremental_builds()
+    return checks.finish()

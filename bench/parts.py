@@ -1,0 +1,32 @@
+"""What the benchmarks share: each has named parts, and runs those that are asked for."""
+
+from collections.abc import Mapping
+from typing import Callable, Optional, TypeVar
+
+from spintools.arguments import read_arguments
+from spintools.console import Failure
+from spintools.processes import Command, run_in_front
+
+Setting = TypeVar("Setting")
+
+
+def show(command: Command) -> None:
+    if run_in_front(command) != 0:
+        raise Failure(f"{command[0]} failed")
+
+
+def run_parts(
+    words: list[str],
+    help_text: Optional[str],
+    parts: Mapping[str, Callable[[Setting], None]],
+    set_up: Callable[[], Setting],
+) -> int:
+    names = read_arguments(words, help_text, []).others or list(parts)
+    for name in names:
+        if name not in parts:
+            raise Failure(f'unknown part "{name}"; try --help')
+    setting = set_up()
+    for name in names:
+        print(f"== {name}", flush=True)
+        parts[name](setting)
+    return 0

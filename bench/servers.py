@@ -1,0 +1,100 @@
+"""Usage: bench/servers [PART...]
+
+Shows how far "spinbench servers" can be trusted on this machine, with one
+installation on both sides.  All parts take about 20 minutes.
+
+  locks      a lock's interval on two servers, and in one, from the same time
+  twins      pgbench -S, 8 clients, from 2 minutes of measuring
+  planted    whether a slow-down of about 5% is found, in ten tries at the
+             usual time; ROWS (default 35) sets its size
+  agreement  slices against separate runs, for 500 clients and for tpcb-like
+"""
+
+import json
+import os
+import random
+import re
+import resource
+import statistics
+
+from parts import run_parts
+
+from spintools import PROJECT, scratch
+from spintools.cluster import Cluster, forget_connection_settings
+from spintools.installation import find_postgres
+from spintools.instances import Pair, SideSetup, Sizes, Template, connection_options, start_pairs
+from spintools.module import fresh_build
+from spintools.processes import cpu_count, run
+
+PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/calibration/planted.sql"]
+
+
+def set_up() -> list[Pair]:
+    forget_connection_settings()
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    side = SideSetup([Template(fresh_build(find_postgres()), 1)], [])
+    pairs = list(start_pairs((side, side), Sizes(6, clients=500, scale=1)))
+    pairs[0][0].use()
+    return pairs
+
+
+def plant(pairs: list[Pair], rows: int) -> None:
+    """Each of the candidate's transactions counts so many more."""
+    for baseline, candidate in pairs:
+        baseline.query("ALTER ROLE postgres SET planted.rows = 0")
+        candidate.query(f"ALTER ROLE postgres SET planted.rows = {rows}")
+
+
+def show_verdict(label: str, command: str, *arguments: str) -> None:
+    saved = scratch.folder() / "result.json"
+    run(["spinbench", command, "--json", saved, *arguments])
+    for row in json.loads(saved.read_text())["sections"][0]["rows"]:
+        print("{}: {change_pct:+.2f}% ({low_pct:+.2f} to {high_pct:+.2f}) {verdict}".format(label, **row), flush=True)
+
+
+def locks(pairs: list[Pair]) -> None:
+    for _ in range(3):
+        show_verdict("two servers", "servers", *connection_options(pairs), "--workers=2", "--duration=6s")
+        show_verdict("one server", "compare", "s_lock", "twin", "--workers=2", "--duration=6s")
+
+
+def twins(pairs: list[Pair]) -> None:
+    show_verdict("twins", "servers", *connection_options(pairs), "--clients=8", "--duration=2min", "--", "-S")
+
+
+def planted(pairs: list[Pair]) -> None:
+    plant(pairs, int(os.environ.get("ROWS", 35)))
+    for _ in range(10):
+        show_verdict("planted", "servers", *connection_options(pairs), "--clients=8", "--", *PLANTED_SCRIPT)
+
+
+def whole_run(cluster: Cluster, clients: int, script: list[str]) -> float:
+    """The rate after the first two seconds."""
+    log = run(["pgbench", f"-c{clients}", f"-j{cpu_count()}", "-T6", "-P1", *script, cluster.conninfo])
+    return statistics.mean(float(rate) for at, rate in re.findall(r"progress: (\S+) s, (\S+)", log) if float(at) > 2.5)
+
+
+def both_ways(pair: Pair, clients: int, script: list[str]) -> None:
+    show_verdict("in slices", "servers", *connection_options([pair]), f"--clients={clients}", "--", *script)
+    rates: tuple[list[float], list[float]] = ([], [])
+    for _ in range(5):
+        for side in random.sample(range(2), 2):
+            rates[side].append(whole_run(pair[side], clients, script))
+    verdict = f"SELECT change_pct, low_pct, high_pct FROM spinlock_verdict(ARRAY{rates[0]}, ARRAY{rates[1]})"
+    print("separate runs: {:+.2f}% ({:+.2f} to {:+.2f})".format(*map(float, pair[0].query(verdict).split("|"))))
+
+
+def agreement(pairs: list[Pair]) -> None:
+    plant(pairs, 400)
+    print("planted work, 500 clients")
+    both_ways(pairs[0], 500, PLANTED_SCRIPT)
+
+    # This side's background work must not be charged to the other.
+    print("tpcb-like, and the candidate checkpoints all the time")
+    settings = ["ALTER SYSTEM SET max_wal_size = '32MB'", "ALTER SYSTEM SET wal_compression = on"]
+    pairs[0][1].query(*settings, "SELECT pg_reload_conf()")
+    both_ways(pairs[0], 8, ["-b", "tpcb-like"])
+
+
+def main(words: list[str]) -> int:
+    return run_parts(words, __doc__, {part.__name__: part for part in (locks, twins, planted, agreement)}, set_up)

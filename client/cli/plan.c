@@ -1,0 +1,43 @@
+/*
+ * plan.c
+ *	  Reads a plan file.
+ */
+#include "postgres_fe.h"
+
+#include "cli/plan.h"
+#include "result/members.h"
+#include "support/errors.h"
+
+/* clang-format off */
+static const Member question_members[] = {
+	MEMBER_OF(PlannedQuestion, title, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, baseline, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, candidate, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, fields, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, counts, WORDS, NONE),
+	MEMBER_OF(PlannedQuestion, control, BOOL, NONE),
+	MEMBER_OF(PlannedQuestion, two_servers, BOOL, NONE),
+	MEMBER_OF(PlannedQuestion, pgbench, WORDS, NONE),
+	MEMBER_OF(PlannedQuestion, server_options, TEXT, NONE),
+	{NULL}};
+
+static const Member plan_members[] = {
+	MEMBER_OF(Plan, command, WORDS, NONE),
+	MEMBER_OF(Plan, about, FACTS, NONE),
+	MEMBER_OF(Plan, seconds_left, NUMBER, NONE),
+	{"questions", MEMBER_OBJECTS, offsetof(Plan, questions),
+		.item_members = question_members, .item_size = sizeof(PlannedQuestion)},
+	{NULL}};
+/* clang-format on */
+
+Plan
+load_plan(const char *path)
+{
+	StringInfo bytes = read_whole_file(path);
+	Plan plan = {0};
+	const char *problem = read_object(bytes->data, bytes->len, &plan, plan_members);
+
+	if (problem != NULL)
+		fail("could not read the plan \"%s\": %s", path, problem);
+	return plan;
+}

@@ -1,0 +1,88 @@
+"""What is measured for a patch, and what is refused before anything is built."""
+
+import re
+import subprocess
+import unittest
+
+from spintools import choice, machine_code, spinbench_options
+from spintools.console import Failure
+from spintools.patch_request import read_request
+
+S_LOCK = "src/backend/storage/lmgr/s_lock.c"
+
+
+class Choice(unittest.TestCase):
+    def test_only_lock_code_can_share_a_server(self) -> None:
+        harmless = [S_LOCK, "src/include/port/atomics/generic.h", "doc/a.sgml", "src/backend/README", "meson.build"]
+        beyond = ["src/backend/storage/lmgr/Makefile", "src/common/hashfn.c", "src/include/storage/proc.h"]
+        self.assertEqual(choice.beyond_lock_code(harmless + beyond), beyond)
+
+    def test_changes_that_cannot_take_effect(self) -> None:
+        self.assertEqual(
+            list(choice.without_effect(["configure.ac", "src/meson.build", S_LOCK])),
+            ["configure.ac", "src/meson.build"],
+        )
+        self.assertEqual(choice.without_effect(["configure.ac", "configure", "meson.build"]), {})
+
+    def test_each_subject_has_a_control_where_there_is_room(self) -> None:
+        def controls(two_servers: bool, instances: int) -> list[tuple[str, str]]:
+            questions = choice.lock_questions(["s_lock", "lwlock"], two_servers, choice.Wishes(instances))
+            return [(each.baseline, each.candidate) for each in questions if each.control]
+
+        self.assertEqual(controls(False, 1), [("base_s_lock", "control_s_lock"), ("base_lwlock", "control_lwlock")])
+        self.assertEqual(controls(True, 4), [("s_lock", "s_lock"), ("lwlock", "lwlock")])
+        self.assertEqual(controls(True, 3), [])
+
+
+class Options(unittest.TestCase):
+    def test_no_option_swallows_the_patch(self) -> None:
+        for option in [*spinbench_options.BARE.keys() - {"--profile"}, "--pgbench", "--two-servers"]:
+            self.assertEqual(read_request([option, "my.patch"], None).patches, ["my.patch"])
+        self.assertEqual(read_request(["--colocate", "off", "--cflags", "-g"], None).for_spinbench, ["--colocate=off"])
+
+    def test_mistakes_are_named(self) -> None:
+        for words, cause in {
+            "--workers two": "--workers must be a whole number",
+            "--plot a.png": "must end in .svg",
+            "--json /nowhere/a.json": "cannot write",
+            "--json /tmp/a --csv /tmp/a": "named twice",
+            "--fail-if-slow": "unknown option --fail-if-slow;",
+            "--dry-run=yes": "takes no value",
+            "--time-budget": "needs a value",
+            "--clients 4": "goes with --pgbench",
+            "--pgbench=nonesuch": "--pgbench takes",
+            "-c nonsense": "NAME=VALUE",
+            "-- -c 4": "cannot be passed to pgbench",
+            "-- -f /nowhere.sql@2": "script /nowhere.sql",
+        }.items():
+            with self.subTest(words), self.assertRaisesRegex(Failure, re.escape(cause)):
+                read_request(words.split(), None)
+
+
+class MachineCode(unittest.TestCase):
+    def changed(self, old: str, new: str) -> set[str]:
+        flags = [
+            "-O2",
+            "-S",
+            "-o",
+            "-",
+            "-x",
+            "c",
+            "-",
+            *machine_code.WITHOUT_LINE_NUMBERS,
+            *machine_code.SECTION_FOR_EACH,
+        ]
+        one, other = (
+            machine_code.symbols_in(subprocess.check_output(["cc", *flags], input=text, text=True))
+            for text in (old, new)
+        )
+        return {name for name in {*one, *other} if one.get(name) != other.get(name)}
+
+    def test_only_what_changed_is_named(self) -> None:
+        source = """void say(const char *, int); int table[4]; int limit = 1;
+            void first(int n) { while (n--) say("one", __LINE__); }
+            void second(int n) { static int calls; if (n > calls++) say("two", __LINE__); }"""
+        self.assertEqual(self.changed(source, "\n\n" + source), set())
+        self.assertEqual(self.changed(source, source.replace('"two"', '"three"')), {"second"})
+        self.assertEqual(self.changed(source, source.replace("while", 'if (n & 1) say("odd", 0); while')), {"first"})
+        self.assertEqual(self.changed(source, source.replace("[4]", "[8]").replace("= 1", "= 2")), {"table", "limit"})

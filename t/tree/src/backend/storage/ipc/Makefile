@@ -1,0 +1,3 @@
+top = ../../../..
+OBJS = shm_mq.o
+include $(top)/src/Makefile.global

@@ -1,0 +1,3 @@
+top = ../../../..
+OBJS = lwlock.o s_lock.o
+include $(top)/src/Makefile.global

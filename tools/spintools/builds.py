@@ -1,0 +1,197 @@
+"""Builds of the base and of the patched source, as entries of the cache.
+
+An entry has the tree in "source" and the installation in "pgsql".  It is prepared first and built later, so that
+we can compile single files in between.  A patched tree starts as a copy of the base's with its objects, and make
+then compiles only what depends on the change.  All of this needs the cache's lock.
+"""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Optional
+
+from spintools import cache, packages
+from spintools.console import say
+from spintools.installation import Installation
+from spintools.intake.change import Change
+from spintools.intake.tree import Tree
+from spintools.module import ModuleBuild, copy_sources, sources_hash
+from spintools.processes import capture, in_parallel, make_command, run
+from spintools.recipes import Recipe, recipe_for
+
+# A little more than an entry of PostgreSQL 20 takes, with ten link orders.
+ENTRY_BYTES = 600 * 10**6
+
+_CONTRIB = ("pg_prewarm", "pg_stat_statements")
+
+# make does not know that every object depends on these.
+_NEEDS_CONFIGURE = re.compile(r"configure|config/.*|src/(template|makefiles)/.*|.*\.in|src/Makefile\..*")
+
+
+class BuildOptions:
+    def __init__(self, cflags: str, configure: Sequence[str]) -> None:
+        self.cflags = f"-O2 {cflags}".strip()
+        self.configure = list(configure)
+
+        # The user's CFLAGS would take the place of PGXS's own.  The others would reach a build without being
+        # part of its name in the cache.
+        for name in ("CFLAGS", "COPT", "PROFILE", "MAKEFLAGS", "MAKELEVEL", "DESTDIR", "CUSTOM_LOCK", "CONFIG_SITE"):
+            os.environ.pop(name, None)
+
+    def identity(self) -> str:
+        compiler = os.environ.get("CC", "cc")
+        described = capture(["sh", "-c", f"{compiler} --version; {compiler} -march=native -dM -E -x c /dev/null"])
+        variables = [os.environ.get(name) for name in ("CC", "CPPFLAGS", "LDFLAGS", "LIBS")]
+        return cache.short_hash(self.cflags, self.configure, variables, described.stdout)
+
+
+class ServerBuild:
+    def __init__(self, name: str, key: str, options: BuildOptions, prefix: Optional[Path] = None) -> None:
+        self.name = name
+        self.key = key
+        self.options = options
+        self.entry = cache.builds_folder() / key
+        self.source = self.entry / "source"
+        self.installation = Installation(self.entry / "pgsql/bin/pg_config")
+
+        # The prefix is compiled in, so a patched server keeps the base's.  It finds its files wherever it is put.
+        self.prefix = prefix or self.entry / "pgsql"
+
+    def is_built(self) -> bool:
+        return cache.is_complete(self.entry)
+
+    def _make(self, *arguments: str, failure: str = "") -> None:
+        began_at = time.monotonic()
+
+        def show_progress(log: str) -> None:
+            of_all = f" of about {self._source_count()}" if not (self.entry / "copied").exists() else ""
+            say(f"{self.name}: {log.count(' -c ')}{of_all} files compiled in {time.monotonic() - began_at:.0f} s")
+
+        failure = failure or f"{self.name} does not compile"
+        run(make_command(*arguments), failure, progress=show_progress, cwd=self.source)
+
+    def _source_count(self) -> int:
+        return round(sum(1 for file in (self.source / "src").rglob("*.c") if "test" not in file.parts), -2)
+
+    def _generate_headers(self) -> None:
+        self._make("-C", "src/backend", "generated-headers", failure=f"the headers of {self.name} cannot be generated")
+
+    def _configure(self, tree: Tree, change: Optional[Change] = None) -> None:
+        say(f"configuring {self.name}")
+        tree.export(self.source)
+        if change:
+            change.write_into(self.source)
+        if tree.has("src/backend/parser/gram.y") and not tree.has("src/backend/parser/gram.c"):
+            packages.need_commands({"bison": "bison", "flex": "flex", "perl": "perl"})
+        ours = [f"--prefix={self.prefix}", f"CFLAGS={self.options.cflags}", "--enable-depend"]
+        ours += ["--without-icu", "--without-readline", "--without-zlib"]
+        run(["sh", "./configure", *ours, *self.options.configure], f"configure fails for {self.name}", cwd=self.source)
+        self._generate_headers()
+
+    def build(self) -> None:
+        if not self.is_built():
+            for folder in [".", *(f"contrib/{name}" for name in _CONTRIB)]:
+                if (self.source / folder).exists():
+                    self._make("-C", folder, "all")
+                    self._make("-C", folder, "install", f"prefix={self.entry}/pgsql")
+        cache.keep(self.entry)
+
+    def recipe(self, target: str) -> Recipe:
+        """How one object is compiled, with any flags of its own."""
+        path = PurePosixPath(target)
+        source = re.sub(r"(_srv)?\.o$", ".c", path.name)
+        return recipe_for(make_command(), self.source / path.parent, path.name, source)
+
+    def link_recipe(self) -> Recipe:
+        return recipe_for(make_command(), self.source / "src/backend", "postgres", "main/objfiles.txt")
+
+    def link_orders(self, count: int) -> list[Path]:
+        """So many server binaries, which differ only in where their code lies."""
+        binaries = [self.entry / f"postgres-{number}" for number in range(count)]
+        if missing := [binary for binary in binaries if not binary.exists()]:
+            recipe = self.link_recipe()
+            in_parallel(lambda binary: recipe.link_shuffled(binary.with_suffix(".new")), missing)
+            for binary in missing:
+                binary.with_suffix(".new").rename(binary)
+        return binaries
+
+    def module(self, variables: Sequence[str]) -> ModuleBuild:
+        """The extension and spinbench for this server.  Servers with the same headers and flags share an entry."""
+        folder = self.installation.folder("includedir-server")
+        headers = [file.read_bytes() for file in sorted(folder.rglob("*.h"))]
+        key = cache.short_hash(sources_hash(), self.prefix, headers, self.installation.ask("cflags"), variables)
+        entry = cache.builds_folder() / key
+        if not cache.is_complete(entry):
+            say(f"compiling the extension for {self.name}")
+            run(
+                ModuleBuild(self.installation, copy_sources(entry), variables).make("all"),
+                "the extension does not build",
+            )
+        cache.keep(entry)
+        return ModuleBuild(self.installation, entry, variables).copy()
+
+
+class BaseBuild(ServerBuild):
+    def __init__(self, tree: Tree, options: BuildOptions) -> None:
+        super().__init__("the base", cache.short_hash(tree.identity(), options.identity()), options)
+        self._tree = tree
+
+    def prepare(self) -> None:
+        if not self.source.exists():
+            self._configure(self._tree)
+
+
+def _point_links_at_copy(original: Path, copy: Path) -> None:
+    """The Makefiles link generated headers into place by absolute paths."""
+    for name in run(["find", copy, "-type", "l"]).splitlines():
+        link = Path(name)
+        if link.readlink().is_relative_to(original):
+            target = copy / link.readlink().relative_to(original)
+            link.unlink()
+            link.symlink_to(target)
+
+
+class PatchedBuild(ServerBuild):
+    def __init__(self, base: BaseBuild, change: Change, name: str = "the patched server") -> None:
+        super().__init__(name, cache.short_hash(base.key, change.identity()), base.options, base.prefix)
+        self._base = base
+        self._change = change
+
+    def starts_afresh(self) -> bool:
+        return any(_NEEDS_CONFIGURE.fullmatch(path) for path in self._change.files)
+
+    def _copy_base(self) -> None:
+        shutil.rmtree(self.entry, ignore_errors=True)
+        self.entry.mkdir()
+        run(["cp", "-pPR", self._base.source, self.source], "could not copy the base's build")
+        _point_links_at_copy(self._base.source.resolve(), self.source)
+        if self._base.is_built():
+            (self.entry / "copied").touch()
+        self._change.write_into(self.source)
+        for path in map(PurePosixPath, self._change.files):
+            # Neither flags nor a new header that hides another are among an object's recorded dependencies.
+            if path.name in ("Makefile", "GNUmakefile") or path.suffix == ".mk":
+                for stale in (self.source / path.parent).rglob("*.o"):
+                    # PostgreSQL's make would not miss an object that is gone, but it renews an old one.
+                    os.utime(stale, (1, 1))
+            elif path.suffix == ".h" and not self._change.base.has(str(path)):
+                for namesake in self.source.rglob(path.name):
+                    namesake.touch()
+        self._generate_headers()
+
+    def prepare(self) -> None:
+        if self.source.exists():
+            return
+        if self.starts_afresh():
+            self._configure(self._change.base, self._change)
+        else:
+            self._copy_base()
+
+    def build(self) -> None:
+        if not (self.is_built() or self.starts_afresh() or (self.entry / "copied").exists()):
+            self._copy_base()
+        self.prepare()
+        super().build()

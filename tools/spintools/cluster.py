@@ -1,0 +1,150 @@
+"""Throw-away clusters, each on a Unix socket in a private folder."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Optional
+
+from spintools import EXTENSION, scratch
+from spintools.console import Failure, as_text, say
+from spintools.installation import find_postgres
+from spintools.module import ModuleBuild, fresh_build
+from spintools.processes import Job, Word, answer, capture, cpu_count, give_to_server_user, run, server_user
+
+
+def forget_connection_settings() -> None:
+    """These would point our commands at another cluster, or change ours."""
+    for name in [name for name in os.environ if name.startswith("PG") and not name.startswith("PG_")]:
+        del os.environ[name]
+
+
+def check_setting(setting: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_.]*=[^\n]*", setting):
+        raise Failure(f"a setting must read NAME=VALUE, not: {setting}")
+    return setting
+
+
+def room_for(count: int, least: int) -> int:
+    """Enough worker slots or connections for that count, and for the default counts on this machine."""
+    return max(count + 16, 4 * cpu_count() + 16, least)
+
+
+class Cluster:
+    def __init__(self, programs: Path, template: Optional["Cluster"] = None) -> None:
+        """Makes the cluster's files, anew or as a copy of a stopped cluster's."""
+        self.programs = programs
+        self.server = programs / "postgres"
+        self.home = scratch.new_folder("cluster")
+        self.data = self.home / "data"
+        self.log = self.home / "server.log"
+        self.conninfo = f"host={self.home} port=5432 user=postgres dbname=postgres"
+        self._job: Optional[Job] = None
+        self.home.chmod(0o700)
+        give_to_server_user(self.home)
+        if template:
+            run(["cp", "-pR", template.data, self.data], "could not copy a cluster")
+        else:
+            options = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+            run([programs / "initdb", "-D", self.data, *options], cwd=self.home, **server_user())
+            self.configure("listen_addresses=", "port=5432", "fsync=off", "autovacuum=off", "max_connections=300")
+        self.configure(f"unix_socket_directories={self.home}", f"max_worker_processes={room_for(0, 80)}")
+
+    def configure(self, *settings: str) -> None:
+        with (self.data / "postgresql.conf").open("a", errors="surrogateescape") as file:
+            for name, _, value in (check_setting(setting).partition("=") for setting in settings):
+                quoted = value.replace("\\", "\\\\").replace("'", "''")
+                file.write(f"{name} = '{quoted}'\n")
+
+    def _is_ready(self) -> bool:
+        with contextlib.suppress(FileNotFoundError):
+            return (self.data / "postmaster.pid").read_bytes().rstrip().endswith(b"\nready")
+        return False
+
+    def start(self) -> None:
+        with self.log.open("ab") as log:
+            self._job = Job([self.server, "-D", self.data], log, signal.SIGQUIT, cwd=self.home, **server_user())
+        while not self._is_ready():
+            if self._job.wait(0.01) is not None:
+                raise Failure(f"the server did not start:\n{self.last_log_lines(10)}")
+
+    def stop(self) -> None:
+        """Shuts down cleanly."""
+        if self._job:
+            self._job.process.send_signal(signal.SIGINT)
+            self._job.wait()
+        self._job = None
+
+    def remove(self) -> None:
+        self.stop()
+        shutil.rmtree(self.home)
+
+    def last_log_lines(self, count: int) -> str:
+        return "\n".join(as_text(self.log.read_bytes()).splitlines()[-count:])
+
+    def psql(self, *arguments: Word) -> list[Word]:
+        return [self.programs / "psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-d", self.conninfo, *arguments]
+
+    def query(self, *statements: str) -> str:
+        words = [word for statement in statements for word in ("-c", statement)]
+        return as_text(answer(self.psql("-A", "-t", *words))).strip()
+
+    def require_known(self, settings: Sequence[str]) -> None:
+        """The server takes any name with a dot, whether or not a module reads it."""
+        load = f"DO $$ BEGIN LOAD '{EXTENSION}'; EXCEPTION WHEN undefined_file THEN END $$"
+        for name in (setting.partition("=")[0] for setting in settings):
+            if "." in name and name.lower() not in self.query(load, "SELECT lower(name) FROM pg_settings").split():
+                raise Failure(
+                    f"no loaded module has the setting {name}; check its spelling and shared_preload_libraries"
+                )
+
+    def require_huge_pages(self, copies: int) -> None:
+        """Before the start, for so many clusters like this one."""
+        if not Path("/proc/meminfo").exists():
+            return
+        memory = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
+        page_kb = int(memory.get("Hugepagesize", 2048))
+        free = int(memory.get("HugePages_Free", 0)) - int(memory.get("HugePages_Rsvd", 0))
+        settings = ["-c", "huge_pages=off", "-c", "log_min_messages=debug3"]
+        log = capture([self.server, "--single", "-D", self.data, *settings, "postgres"], cwd=self.home, **server_user())
+        size = max(map(int, re.findall(rb"IpcMemoryCreate\(size=(\d+)", log.stderr)), default=0)
+        needed = copies * (size // 1024 // page_kb + 1)
+        if needed > free:
+            raise Failure(
+                f"huge_pages=on needs {needed} free huge pages of {page_kb} kB for {copies} cluster(s), "
+                f"and there are {free}; as root, raise vm.nr_hugepages by {needed - free}"
+            )
+
+    def start_with(self, settings: Sequence[str], copies: int = 1) -> None:
+        """With settings of the user's, which are checked.  "copies" of this cluster are yet to start."""
+        self.configure(*settings)
+        if "huge_pages=on" in settings:
+            self.require_huge_pages(copies)
+        self.start()
+        self.require_known(settings)
+
+    def use(self) -> None:
+        """Points the psql, pgbench and spinbench that we run at this cluster."""
+        os.environ["PATH"] = f"{self.programs}:{os.environ['PATH']}"
+        os.environ.update(PGHOST=str(self.home), PGPORT="5432", PGUSER="postgres", PGDATABASE="postgres")
+
+
+def start_cluster(programs: Path, settings: Sequence[str] = ()) -> Cluster:
+    cluster = Cluster(programs)
+    cluster.start_with(settings)
+    cluster.query(f"CREATE EXTENSION {EXTENSION}")
+    return cluster
+
+
+def start_sandbox(settings: Sequence[str] = ()) -> tuple[ModuleBuild, Cluster]:
+    """All from a bare machine to a cluster in use."""
+    forget_connection_settings()
+    installation = find_postgres()
+    say(f"building for {installation.ask('version')}")
+    build = fresh_build(installation)
+    cluster = start_cluster(build.install_in_shadow(), settings)
+    cluster.use()
+    return build, cluster

@@ -1,0 +1,27 @@
+"""Usage: tools/sandbox [-c NAME=VALUE]... [COMMAND [ARGUMENT...]]
+
+Builds the extension, starts a throw-away cluster that has it, runs COMMAND
+(psql by default) against that cluster, and removes everything.
+
+  -c NAME=VALUE  a server setting
+  PG_CONFIG      the PostgreSQL to use; it is only read
+  CUSTOM_LOCK    a header with your own lock
+"""
+
+from spintools.arguments import read_arguments
+from spintools.cluster import check_setting, start_sandbox
+from spintools.console import Failure
+from spintools.processes import run_in_front
+
+
+def main(words: list[str]) -> int:
+    # Our options end at the command, which may have a -c of its own.
+    end = 0
+    while end < len(words) and words[end].startswith("-") and words[end] != "--":
+        end += 2 if words[end] == "-c" else 1
+    arguments = read_arguments(words[:end], __doc__, ["-c"])
+    if arguments.others:
+        raise Failure(f"unknown option {arguments.others[0]}; try --help")
+    command = words[end + 1 :] if words[end : end + 1] == ["--"] else words[end:]
+    start_sandbox([check_setting(setting) for setting in arguments.all("-c")])
+    return run_in_front(command or ["psql"])

@@ -1,0 +1,119 @@
+"""Many clusters for the two sides of a comparison, each with its code laid out differently."""
+
+import random
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from spintools import EXTENSION, scratch
+from spintools.cluster import Cluster, room_for
+from spintools.console import Failure, say
+from spintools.module import ModuleBuild
+from spintools.processes import run
+
+ROLES = ("baseline", "candidate")
+
+
+@dataclass(frozen=True)
+class Sizes:
+    instances: int  # on each side
+    workers: int = 0  # the most that were asked for, as with clients
+    clients: int = 0
+    scale: int = 0  # of pgbench's tables; 0 for none
+
+    def disk_bytes(self) -> int:
+        """For both sides' instances and templates.  pgbench's tables come with their WAL."""
+        return 2 * (self.instances + 1) * (45 + (16 * self.scale + 40 if self.scale else 0)) * 10**6
+
+    def set_up_seconds(self) -> float:
+        """A generous guess."""
+        return 5 + 0.6 * self.scale + self.instances * (0.6 + 0.1 * self.scale)
+
+    def settings(self) -> list[str]:
+        slots = f"max_worker_processes={room_for(self.workers, 80)}"
+        buffers = f"shared_buffers={128 + 16 * self.scale}MB"
+        return [slots, buffers, f"max_connections={room_for(self.clients, 300)}"]
+
+
+class Template:
+    """A stopped cluster of one installation, with the extension and pgbench's tables, to be copied."""
+
+    def __init__(self, build: ModuleBuild, scale: int) -> None:
+        self._link = None
+        try:
+            self.programs = build.install_in_shadow()
+            self._link = build.link_recipe()
+        except Failure:
+            # pgbench needs no more than the server.
+            if not scale:
+                raise
+            say(f"the extension does not build for {build.installation.ask('version')}, so that side goes without")
+            self.programs = build.install_in_shadow("--ignore-errors", "install-client")
+        self._cluster = Cluster(self.programs)
+        self._prewarms = (
+            bool(scale) and (build.installation.folder("sharedir") / "extension/pg_prewarm.control").exists()
+        )
+        self._fill(scale)
+
+    def _fill(self, scale: int) -> None:
+        cluster = self._cluster
+        cluster.start()
+        if self._link:
+            cluster.query(f"CREATE EXTENSION {EXTENSION}")
+        if scale:
+            # Recycled WAL would take as much room in every copy as the tables.
+            cluster.query("ALTER SYSTEM SET max_wal_size = '32MB'", "SELECT pg_reload_conf()")
+            run([self.programs / "pgbench", "-i", "-q", "-s", str(scale), cluster.conninfo], "pgbench -i failed")
+            cluster.query("CHECKPOINT", "ALTER SYSTEM RESET max_wal_size")
+        if self._prewarms:
+            cluster.query("CREATE EXTENSION pg_prewarm")
+        elif scale:
+            say("pg_prewarm is not installed; the warm-up runs have to do")
+        cluster.stop()
+
+    def start_copy(self, settings: Sequence[str], copies: int, server: Optional[Path]) -> Cluster:
+        """The copy gets the module in a link order of its own, and the given server binary if there is one."""
+        cluster = Cluster(self.programs, self._cluster)
+        libraries = scratch.new_folder("lib")
+        if self._link:
+            self._link[1].link_shuffled(libraries / self._link[0])
+        if server:
+            cluster.server = Path(shutil.copy(server, self.programs / f"postgres-{cluster.home.name}"))
+        cluster.start_with([f"dynamic_library_path={libraries}:$libdir", *settings], copies)
+        if self._prewarms:
+            cluster.query("SELECT pg_prewarm(oid) FROM pg_class WHERE relname LIKE 'pgbench%'")
+        return cluster
+
+
+@dataclass(frozen=True)
+class SideSetup:
+    """Instances take the templates in turn, and likewise the binaries, if any, in place of a template's own."""
+
+    templates: Sequence[Template]
+    settings: Sequence[str]
+    servers: Sequence[Path] = ()
+
+
+Pair = tuple[Cluster, Cluster]
+
+
+def start_pairs(sides: tuple[SideSetup, SideSetup], sizes: Sizes) -> Iterator[Pair]:
+    """Yields each instance of the baseline with one of the candidate, as they are started."""
+    with_huge_pages = sum("huge_pages=on" in side.settings for side in sides)
+    for number in range(sizes.instances):
+        started: dict[int, Cluster] = {}
+
+        # Neither side may always start first, or it would get all the early memory.
+        for role in random.sample(range(2), 2):
+            side = sides[role]
+            to_come = with_huge_pages * (sizes.instances - number) - (len(started) if with_huge_pages == 2 else 0)
+            started[role] = side.templates[number % len(side.templates)].start_copy(
+                [*sizes.settings(), *side.settings], to_come, side.servers[number] if side.servers else None
+            )
+        yield started[0], started[1]
+
+
+def connection_options(pairs: Sequence[Pair]) -> list[str]:
+    return [f"--{role}={cluster.conninfo}" for pair in pairs for role, cluster in zip(ROLES, pair)]

@@ -1,0 +1,128 @@
+"""A tree's own lock code, compiled together with the timed loop.
+
+Such a copy serves twice.  Stripped of line numbers and of all that the loop cannot reach, it shows whether a patch
+changes the timed code.  With its symbols made local, it is a lock kind that can run beside others in one module.
+"""
+
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from spintools import PROJECT, scratch
+from spintools.builds import ServerBuild
+from spintools.console import as_text
+from spintools.machine_code import SECTION_FOR_EACH, WITHOUT_LINE_NUMBERS, source_of
+from spintools.processes import Word, answer, in_parallel, run
+
+_S_LOCK = "src/backend/storage/lmgr/s_lock.o"
+_LWLOCK = "src/backend/storage/lmgr/lwlock.o"
+_BEHIND = {
+    "s_lock": [_S_LOCK, "src/port/pgsleep_srv.o"],
+    "lwlock": [_S_LOCK, "src/port/pgsleep_srv.o", _LWLOCK, "src/backend/port/posix_sema.o"],
+}
+LOCKS = tuple(_BEHIND)
+
+_TIMED_LOOP = PROJECT / "src/worker/timed_loop.c"
+_AS_IN_THE_MODULE = ["-fno-lto", "-fPIC", "-fvisibility=hidden", "-Werror=implicit-function-declaration"]
+
+# What a copy must have in common with the server that it runs in.
+_SHAPES = """#include "postgres.h"
+#include "storage/proc.h"
+#include "storage/spin.h"
+#define SHAPE(type) sizeof(type), __alignof__(type)
+extern const size_t shapes[];
+const size_t shapes[] = {SHAPE(slock_t), SHAPE(LWLock), SHAPE(PGPROC), SHAPE(PROC_HDR),
+	SHAPE(pg_atomic_flag), SHAPE(pg_atomic_uint32), SHAPE(pg_atomic_uint64)};
+"""
+
+
+class LockCode:
+    """Of one prepared build.  "forgone" names the facts of build_facts.h that the harness is to do without."""
+
+    def __init__(self, build: ServerBuild, forgone: Sequence[str] = ()) -> None:
+        self.build = build
+        self._folder = scratch.new_folder("locks")
+        self._recipe = build.recipe(_S_LOCK)
+        self.compiler = [*self._recipe.compiler(), f"-I{self._folder}", f"-I{PROJECT}/src", *_AS_IN_THE_MODULE]
+        variables = {"COMPILE": shlex.join(map(str, self.compiler)), "FORGONE_FACTS": " ".join(forgone)}
+        facts = self._folder / "build_facts.h"
+        run(
+            ["sh", PROJECT / "tools/build-facts", build.source / "src/include", facts],
+            env=variables,
+            cwd=self._recipe.folder,
+        )
+        self.facts = set(re.findall(r"#define (\w+) 1\n", facts.read_text()))
+
+    def compile(self, *arguments: Word, failure: str = "") -> Path:
+        """With the flags of s_lock.c.  Returns the output file."""
+        output = scratch.new_folder("code") / "output.o"
+        failure = failure or f"the lock code of {self.build.name} does not compile"
+        run([*self.compiler, *arguments, "-o", output], failure, cwd=self._recipe.folder)
+        return output
+
+    def _server_objects(self, targets: Sequence[str], *flags: str) -> list[Path]:
+        """Each file gets the flags that its Makefile gives it."""
+        objects = []
+        for target in targets:
+            source = self.build.source / source_of(target)
+            if source.exists():
+                recipe = self.build.recipe(target)
+                objects.append(scratch.new_folder("code") / "output.o")
+                command = [*recipe.compiler(), *_AS_IN_THE_MODULE, *flags, "-c", source.name, "-o", objects[-1]]
+                run(command, f"the lock code of {self.build.name} does not compile", cwd=recipe.folder)
+        return objects
+
+    def _reached_from(self, symbol: str, targets: Sequence[str], *arguments: Word) -> bytes:
+        flags = [*WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH]
+        linking = ["-shared", "-s", f"-Wl,--gc-sections,--build-id=none,-u,{symbol}"]
+        return self.compile(*flags, *linking, *arguments, *self._server_objects(targets, *flags)).read_bytes()
+
+    def timed_code(self, lock: str) -> bytes:
+        """The machine code that the timed loop can reach."""
+        loop = [f"-DLOCK_NAME={lock}", f'-DLOCK_HEADER="locks/{lock}.h"', str(_TIMED_LOOP)]
+        return self._reached_from(f"lock_kind_{lock}", _BEHIND[lock], *loop)
+
+    def spins_getter(self) -> bytes:
+        """The machine code of the function through which the harness reads spins_per_delay."""
+        return self._reached_from("update_spins_per_delay", [_S_LOCK])
+
+    def shapes(self) -> bytes:
+        (self._folder / "shapes.c").write_text(_SHAPES)
+        return self.compile("-g0", "-c", self._folder / "shapes.c").read_bytes()
+
+    def start_up_variables(self) -> list[str]:
+        """Those of lwlock.c that anything uses but its verbs.  A copy's start-up code never runs."""
+        whole = self._server_objects([_LWLOCK], *SECTION_FOR_EACH)
+        exported = re.findall(r" \w (\S+)", as_text(answer(["nm", "-g", "--defined-only", *whole])))
+        roots = [f"-Wl,-u,{name}" for name in exported if not re.search("Acquire|Release|Var$|HeldByMe|Disown", name)]
+        start_up = self.compile("-r", "-nostdlib", "-Wl,--gc-sections", *roots, *whole)
+        return sorted(re.findall(r" [bBdD] (\w+)", as_text(answer(["nm", start_up]))))
+
+    def make_kind(self, kind: str, lock: str) -> Path:
+        """An object with no symbol but the kind's."""
+        # Each copy starts on a page, and a patch moves no function within its cache line.
+        aligned = "-falign-functions=64"
+        behind = self._server_objects([_S_LOCK, _LWLOCK] if lock == "lwlock" else [_S_LOCK], aligned)
+        names = [f"-DLOCK_NAME={kind}", f'-DLOCK_HEADER="locks/{lock}.h"', "-DLOCK_IS_A_COPY"]
+        linked = self.compile(aligned, *names, "-r", "-nostdlib", _TIMED_LOOP, *behind)
+        run(["objcopy", f"--keep-global-symbol=lock_kind_{kind}", linked, linked.with_name(f"{kind}.o")])
+        return linked.with_name(f"{kind}.o")
+
+    def check_module(self) -> None:
+        """Finds out in seconds, and before the server is built, whether our sources suit this tree."""
+        failure = f"the extension does not compile for {self.build.name}; its headers are unlike any that we know"
+        libpq = f"-I{self.build.source}/src/interfaces/libpq"
+        client = ["-DFRONTEND", '-DSPINBENCH_VERSION=""', f"-I{PROJECT}/client", libpq]
+        jobs = [[str(file)] for file in [*PROJECT.glob("*.c"), *PROJECT.glob("src/**/*.c")] if file != _TIMED_LOOP]
+        jobs += [[*client, str(file)] for file in PROJECT.glob("client/**/*.c")]
+        in_parallel(lambda job: self.compile("-fsyntax-only", *job, failure=failure), jobs)
+
+
+def level_harness(base: ServerBuild, patched: ServerBuild) -> tuple[LockCode, LockCode, list[str]]:
+    """Both sides must go through the same harness, so what it cannot use on one it forgoes on both."""
+    old, new = in_parallel(LockCode, [base, patched])
+    forgone = sorted((old.facts ^ new.facts) & {"HAVE_S_LOCK_CALL"})
+    if "HAVE_SPINS_PER_DELAY" in old.facts & new.facts and len(set(in_parallel(LockCode.spins_getter, [old, new]))) > 1:
+        forgone.append("HAVE_SPINS_PER_DELAY")
+    return (LockCode(base, forgone), LockCode(patched, forgone), forgone) if forgone else (old, new, forgone)

@@ -1,0 +1,98 @@
+"""Finds the functions and variables whose machine code a patch changes.
+
+Objects cannot be compared as they are: a new comment moves every line number in the error reports below it.  So
+each file in question is compiled again on both sides, to assembly and without line numbers.
+"""
+
+import filecmp
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from spintools.builds import ServerBuild
+from spintools.processes import in_parallel, run
+
+WITHOUT_LINE_NUMBERS = ["-U__LINE__", "-D__LINE__=0", "-Wno-builtin-macro-redefined", "-g0", "-fno-lto", "-w"]
+SECTION_FOR_EACH = ["-ffunction-sections", "-fdata-sections"]
+
+_SERVER_OBJECTS = ("src/backend/**/*.o", "src/common/*_srv.o", "src/port/*_srv.o", "src/timezone/*.o", "contrib/**/*.o")
+
+# Labels that the compiler numbers through a whole file, and the numbers that it adds to local names.
+_LOCAL_LABEL = re.compile(r"\.L[\w.]*\d+")
+_NUMBERED_NAME = re.compile(r"(?<=[A-Za-z_])\.\d+\b")
+_ONLY_BOOKKEEPING = re.compile(r"\s*(#|//|\.(cfi_|loc|file|ident|size|type|section|text|previous|addrsig|p2align))")
+
+
+def _without_numbering(lines: list[str], constants: dict[str, str]) -> str:
+    labels: dict[str, str] = {}
+
+    def renamed(label: "re.Match[str]") -> str:
+        return constants.get(label[0]) or labels.setdefault(label[0], f".L{len(labels)}")
+
+    return _NUMBERED_NAME.sub("", _LOCAL_LABEL.sub(renamed, "\n".join(lines)))
+
+
+def symbols_in(assembly: str) -> dict[str, str]:
+    """Each function's or variable's code, in a form that does not depend on the rest of the file.
+
+    The parts that the compiler splits off, such as "f.cold" and "f.part.0", count as their function's.
+    """
+    blocks: dict[str, list[str]] = {}
+    constants: dict[str, list[str]] = {}
+    function: list[str] = []
+    pending: list[str] = []
+    current = function
+    for line in assembly.splitlines():
+        label = re.match(r"([\w.$]+):", line)
+        if common := re.match(r"\s*\.l?comm\s+([\w$]+)", line):
+            blocks.setdefault(common[1], []).append(line)
+        elif re.match(r"\s*\.(globl|local|weak|hidden|b?align|set)\b", line):
+            # These come before the label of what they speak of.
+            pending += [line] if "align" in line else []
+        elif label and re.match(r"\.L(C(?!OLD)|\.str|\.__)", label[1]):
+            current, pending = constants.setdefault(label[1], []), []
+        elif label and not label[1].startswith((".L", "$")) and not label[1].isdigit():
+            current = function = blocks.setdefault(label[1].partition(".")[0], [])
+            current += pending
+            pending = []
+        elif re.match(r"\s*\.(section\s+\.)?text", line):
+            current = function
+        elif line.strip() and not _ONLY_BOOKKEEPING.match(line) and not re.match(r"\.L(COLD|HOT|FB|FE|func)", line):
+            current.append(line)
+    texts = {name: repr(lines) for name, lines in constants.items()}
+    return {name: _without_numbering(lines, texts) for name, lines in blocks.items() if name != "__func__"}
+
+
+def source_of(target: str) -> str:
+    return re.sub(r"(_srv)?\.o$", ".c", target)
+
+
+def _symbols_of(build: ServerBuild, target: str) -> dict[str, str]:
+    source = build.source / source_of(target)
+    if not source.exists():
+        return {}
+    recipe = build.recipe(target)
+    command = [*recipe.compiler(), *WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH, "-S", "-o", "-", source.name]
+    return symbols_in(run(command, f"{build.name} does not compile", cwd=recipe.folder))
+
+
+def changed_symbols(base: ServerBuild, patched: ServerBuild, targets: Iterable[str]) -> dict[str, list[str]]:
+    """By object, for those that have any.  The builds need only be prepared."""
+    targets = sorted(targets)
+    both = in_parallel(lambda job: _symbols_of(*job), [(build, t) for t in targets for build in (base, patched)])
+    changed = {
+        target: sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+        for target, old, new in zip(targets, both[::2], both[1::2])
+    }
+    return {target: names for target, names in changed.items() if names}
+
+
+def _objects(tree: Path) -> set[str]:
+    return {str(file.relative_to(tree)) for pattern in _SERVER_OBJECTS for file in tree.glob(pattern)}
+
+
+def differing_objects(base: ServerBuild, patched: ServerBuild) -> list[str]:
+    """Of two finished builds, byte for byte."""
+    names = sorted(_objects(base.source) | _objects(patched.source))
+    _same, different, on_one_side = filecmp.cmpfiles(base.source, patched.source, names)
+    return different + on_one_side

@@ -1,0 +1,87 @@
+"""Builds the extension and spinbench for an installation."""
+
+import functools
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spintools import EXTENSION, PROJECT, cache, scratch
+from spintools.console import Failure
+from spintools.installation import Installation, make_shadow
+from spintools.processes import Word, capture, have, make_command, run
+from spintools.recipes import Recipe, recipe_for
+
+_BUILT_OR_PRIVATE = shutil.ignore_patterns(
+    ".git", ".*_cache", "__pycache__", "*.o", "*.so", "*.zip", "spinbench", "properties", "build_facts.h"
+)
+
+
+def copy_sources(folder: Path) -> Path:
+    """A build there needs no stale object, no write access to the checkout, and no path with spaces."""
+    shutil.copytree(PROJECT, folder, ignore=_BUILT_OR_PRIVATE, dirs_exist_ok=True)
+    run(["chmod", "-R", "u+w,a+rX", folder])
+    return folder
+
+
+@functools.cache
+def sources_hash() -> str:
+    """Of all that goes into a build."""
+    patterns = ["Makefile", f"{EXTENSION}*", "tools/build-facts", "client/*.mk", "client/**/*.[ch]", "src/**/*.[ch]"]
+    files = sorted(file for pattern in patterns for file in PROJECT.glob(pattern) if file.suffix not in (".o", ".so"))
+    return cache.short_hash([(file.name, file.read_bytes()) for file in files])
+
+
+def _cc_accepts(source: str, *flags: str) -> bool:
+    return capture(["cc", "-Werror", *flags, "-fsyntax-only", "-x", "c", "-"], source.encode()).returncode == 0
+
+
+@functools.cache
+def _compiler_substitutes(installation: Installation, folder: Path) -> list[str]:
+    """Arguments for make, for a server built by a compiler that is not here, as conda's are."""
+    if have(installation.ask("cc").partition(" ")[0]):
+        return []
+    flags = [f for f in installation.ask("cflags").split() if f[:2] != "-W" or _cc_accepts("int main(void);", f)]
+    if not _cc_accepts("#include <xlocale.h>\n"):
+        (folder / "xlocale.h").write_text("#include <locale.h>\n")
+    return ["CC=cc", f"CFLAGS={' '.join(flags)} {os.environ.get('COPT', '')}"]
+
+
+@dataclass(frozen=True)
+class ModuleBuild:
+    """A copy of our sources, in which make builds for one installation."""
+
+    installation: Installation
+    folder: Path
+    variables: Sequence[str] = ()
+
+    def make(self, *arguments: Word) -> list[Word]:
+        """The command, for the caller to run."""
+        variables = [*_compiler_substitutes(self.installation, self.folder), *self.variables]
+        if header := os.environ.get("CUSTOM_LOCK"):
+            if not Path(header).is_file():
+                raise Failure(f"CUSTOM_LOCK names no file: {header}")
+            variables.append(f"CUSTOM_LOCK={Path(header).absolute()}")
+        return make_command("-s", "-C", self.folder, f"PG_CONFIG={self.installation.pg_config}", *variables, *arguments)
+
+    def copy(self, *more_variables: str) -> "ModuleBuild":
+        """A private copy, with all that has been built."""
+        folder = scratch.new_folder("build")
+        run(["cp", "-pR", f"{self.folder}/.", folder], "could not copy the extension's build")
+        return ModuleBuild(self.installation, folder, [*self.variables, *more_variables])
+
+    def install_in_shadow(self, *targets: str) -> Path:
+        """Returns the folder of programs that have the extension."""
+        root = scratch.new_folder("root")
+        run(self.make(*(targets or ["install"]), f"DESTDIR={root}"), "the extension does not build")
+        return make_shadow(self.installation, root)
+
+    def link_recipe(self) -> tuple[str, Recipe]:
+        """The library's file name, and how it is linked."""
+        name = next(file.name for file in self.folder.glob(f"{EXTENSION}.*") if file.suffix in (".so", ".dylib"))
+        return name, recipe_for(self.make("--old-file=build_facts.h"), self.folder, name, f"{EXTENSION}.o")
+
+
+def fresh_build(installation: Installation, *variables: str) -> ModuleBuild:
+    return ModuleBuild(installation, copy_sources(scratch.new_folder("build")), variables)
