@@ -1,12 +1,13 @@
 # make, make install, make installcheck; PG_CONFIG chooses the server.
-# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom".  tools/patch sets
-# LOCK_COPIES, objects that are lock kinds, and FORGONE_FACTS; see tools/build-facts.
+# CUSTOM_LOCK=path/to/mine.h adds the lock kind "custom", and CUSTOM_PATH=mine.c
+# the paths in that file.  tools/patch sets LOCK_COPIES, objects that are lock kinds, and
+# FORGONE_FACTS; see tools/build-facts.
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
-DATA = $(EXTENSION)--1.0.sql $(EXTENSION)--1.0--1.1.sql
+DATA = $(EXTENSION)--1.0.sql $(EXTENSION)--1.0--1.1.sql $(EXTENSION)--1.1--1.2.sql
 PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
-REGRESS = timing workload kinds compare verdict take environment privileges
+REGRESS = timing workload kinds compare verdict take paths environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)
 
 # The source folder.  In a VPATH build of PostgreSQL, this file is a link to it.
@@ -17,15 +18,15 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(here)/$(EXTE
 
 KINDS := $(shell sed -n 's/^LOCK_KIND(\(.*\))/\1/p' $(here)/src/locks/list.h) $(if $(CUSTOM_LOCK),custom)
 KIND_OBJS = $(KINDS:%=src/locks/%.loop.o)
-SOURCES = $(EXTENSION).c $(filter-out %/timed_loop.c,$(call sources_in,src/*/*.c))
-OBJS = $(SOURCES:.c=.o) $(KIND_OBJS)
+SOURCES = $(EXTENSION).c $(filter-out %/timed_loop.c,$(call sources_in,src/*/*.c src/*/*/*.c))
+OBJS = $(SOURCES:.c=.o) $(KIND_OBJS) $(if $(CUSTOM_PATH),src/custom_path.o)
 
 PG_CPPFLAGS = -I. -I$(here) -I$(here)/src
 
 # RISC-V has no atomic instructions for one byte, and older compilers call a library.
 SHLIB_LINK += $(LOCK_COPIES) $(filter -lm -ldl,$(LIBS)) $(if $(filter riscv%,$(host_cpu)),-latomic)
 
-EXTRA_CLEAN = build_facts.h src/locks/custom.loop.o
+EXTRA_CLEAN = build_facts.h custom_paths.h src/locks/custom.loop.o src/custom_path.o
 
 # Bitcode is for the JIT to inline, which must not happen to timed code.
 override with_llvm = no
@@ -66,13 +67,19 @@ src/%.o: src/%.c
 
 src/locks/kinds.o: OWN_FLAGS = '-DLOCK_COPIES=$(patsubst %.o,LOCK_KIND(%),$(notdir $(LOCK_COPIES)))'
 
-src/locks/%.loop.o: src/worker/timed_loop.c
+src/locks/%.loop.o: src/operations/timed_loop.c
 	$(COMPILE_HIDDEN) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
+
+custom_paths.h: build_facts.h ;
+src/operations/path_list.o: custom_paths.h
+src/custom_path.o: custom_paths.h
+	$(COMPILE_HIDDEN) -c -o $@ '$(CUSTOM_PATH)'
 
 # Rewritten only when a fact changes, so that everything is then rebuilt.
 build_facts.h: export BUILD_FLAGS = $(CFLAGS)
 build_facts.h: export COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS)
 build_facts.h: export CUSTOM_LOCK := $(CUSTOM_LOCK)
+build_facts.h: export CUSTOM_PATH := $(CUSTOM_PATH)
 build_facts.h: export FORGONE_FACTS := $(FORGONE_FACTS)
 build_facts.h: FORCE
 	@$(MKDIR_P) $(sort $(dir $(OBJS) $(CLIENT_OBJS))) t/unit

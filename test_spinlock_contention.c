@@ -8,13 +8,16 @@
 
 #include "utils/builtins.h"
 
+#include "leader/alone.h"
 #include "leader/line_latency.h"
-#include "platform/build.h"
+#include "operations/path_list.h"
+#include "leader/build.h"
+#include "platform/clock.h"
 #include "sql/arguments.h"
 #include "sql/machine_rows.h"
 #include "sql/results.h"
 #include "sql/round_call.h"
-#include "sql/settings.h"
+#include "platform/settings.h"
 #include "sql/workload_type.h"
 #include "take/cluster_lock.h"
 #include "take/take.h"
@@ -28,6 +31,8 @@ PG_FUNCTION_INFO_V1(test_spinlock_contention_pipelined);
 PG_FUNCTION_INFO_V1(spinlock_workload);
 PG_FUNCTION_INFO_V1(spinlock_run);
 PG_FUNCTION_INFO_V1(spinlock_sweep);
+PG_FUNCTION_INFO_V1(spinlock_path_sweep);
+PG_FUNCTION_INFO_V1(spinlock_repeat);
 PG_FUNCTION_INFO_V1(spinlock_compare);
 PG_FUNCTION_INFO_V1(spinlock_compare_until);
 PG_FUNCTION_INFO_V1(spinlock_round);
@@ -36,6 +41,7 @@ PG_FUNCTION_INFO_V1(spinlock_verdict);
 PG_FUNCTION_INFO_V1(spinlock_take);
 PG_FUNCTION_INFO_V1(spinlock_taken);
 PG_FUNCTION_INFO_V1(spinlock_kinds);
+PG_FUNCTION_INFO_V1(spinlock_paths);
 PG_FUNCTION_INFO_V1(spinlock_delays);
 PG_FUNCTION_INFO_V1(spinlock_warnings);
 PG_FUNCTION_INFO_V1(spinlock_worker_counts);
@@ -53,13 +59,16 @@ _PG_init(void)
 static Datum
 time_ring(FunctionCallInfo fcinfo, Pattern pattern, int fewest_workers, bool verify)
 {
-	Side side = {lock_argument(fcinfo, PG_NARGS() - 1, "lock_kind")};
+	const char *name = text_argument(fcinfo, PG_NARGS() - 1, "lock_kind");
 	int messages = int_argument(fcinfo, 2, "repeat_count", 0, PG_INT32_MAX);
 	int workers = int_argument(fcinfo, 3, "num_workers", fewest_workers, MAX_WORKERS);
 	Datum queue_size = datum_argument(fcinfo, 0, "queue_size");
+	Workload workload = ring_workload(pattern, queue_size, datum_argument(fcinfo, 1, "message"));
+	Side side = choose_side(name, &workload);
 
-	side.workload = ring_workload(pattern, queue_size, datum_argument(fcinfo, 1, "message"));
-	PG_RETURN_FLOAT8((double) time_messages(&side, workers, messages, verify) / NANOS_PER_MS);
+	side.messages = messages;
+	side.skips_verifying = !verify;
+	PG_RETURN_FLOAT8((double) time_messages(&side, workers) / NANOS_PER_MS);
 }
 
 Datum
@@ -89,8 +98,7 @@ spinlock_run(PG_FUNCTION_ARGS)
 	Rows *row = result_row(fcinfo);
 	LocalExperiment *run = palloc0(sizeof(LocalExperiment));
 
-	run->sides[0].lock = lock_argument(fcinfo, 0, "lock_kind");
-	run->sides[0].workload = workload_argument(fcinfo, 2, "workload");
+	run->sides[0] = side_argument(fcinfo, 0, "lock_kind", 2, "workload");
 	run->side_count = run->counts.count = 1;
 	if (!PG_ARGISNULL(1))
 		run->counts.workers[0] = int_argument(fcinfo, 1, "workers", 1, MAX_WORKERS);
@@ -106,8 +114,9 @@ spinlock_run(PG_FUNCTION_ARGS)
 	return row_datum(row);
 }
 
-Datum
-spinlock_sweep(PG_FUNCTION_ARGS)
+/* The two sweeping functions have the same arguments. */
+static Datum
+run_sweep(FunctionCallInfo fcinfo)
 {
 	Rows *rows = result_set(fcinfo);
 	LocalExperiment *sweep = palloc0(sizeof(LocalExperiment));
@@ -118,11 +127,37 @@ spinlock_sweep(PG_FUNCTION_ARGS)
 	sweep->plan.rules.side_ns = duration_argument(fcinfo, 3, "duration", 2 * SHORTEST_SLICE_NS);
 	sweep->plan.rules.seed = seed_argument(fcinfo, 4);
 	for (int i = 0; i < sweep->side_count; i++)
-		sweep->sides[i] = (Side){find_lock(TextDatumGetCString(names[i])), workload};
+		sweep->sides[i] = choose_side(TextDatumGetCString(names[i]), &workload);
 	worker_counts_argument(fcinfo, 1, &sweep->counts);
 	run_local_experiment(sweep);
 	add_sweep_rows(rows, sweep);
 	return (Datum) 0;
+}
+
+Datum
+spinlock_sweep(PG_FUNCTION_ARGS)
+{
+	return run_sweep(fcinfo);
+}
+
+Datum
+spinlock_path_sweep(PG_FUNCTION_ARGS)
+{
+	require_right_to_run(fcinfo);
+	return run_sweep(fcinfo);
+}
+
+Datum
+spinlock_repeat(PG_FUNCTION_ARGS)
+{
+	Side side;
+
+	require_right_to_run(fcinfo);
+	require_call_on_its_own(fcinfo);
+	side = side_argument(fcinfo, 0, "lock_kind", 3, "workload");
+	run_alone(&side, int_argument(fcinfo, 1, "operations", 0, PG_INT32_MAX),
+			  int_argument(fcinfo, 2, "batches", 1, 100));
+	PG_RETURN_VOID();
 }
 
 /* The two comparing functions differ only in arguments 5 and 8, and after 10. */
@@ -134,11 +169,8 @@ compare(FunctionCallInfo fcinfo, Rules rules)
 	Side *sides = comparison->sides;
 	Judging judging = judging_arguments(fcinfo, 6);
 
-	sides[0].lock = lock_argument(fcinfo, 0, "baseline");
-	sides[1].lock = lock_argument(fcinfo, 1, "candidate");
-	sides[0].workload = workload_argument(fcinfo, 3, "workload");
-	sides[1].workload =
-		PG_ARGISNULL(4) ? sides[0].workload : workload_argument(fcinfo, 4, "candidate_workload");
+	sides[0] = side_argument(fcinfo, 0, "baseline", 3, "workload");
+	sides[1] = side_argument(fcinfo, 1, "candidate", PG_ARGISNULL(4) ? 3 : 4, "candidate_workload");
 	comparison->side_count = 2;
 	comparison->paired = true;
 	worker_counts_argument(fcinfo, 2, &comparison->counts);
@@ -249,6 +281,27 @@ spinlock_kinds(PG_FUNCTION_ARGS)
 		set_integer(rows, "takes_delay", (*kind)->traits & LOCK_TAKES_DELAY);
 		set_integer(rows, "shared_mode", (*kind)->traits & LOCK_HAS_SHARED_MODE);
 		set_integer(rows, "for_clients", (*kind)->traits & LOCK_SERVES_CLIENTS);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_paths(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+
+	for (const Path *const *path = all_paths; *path != NULL; path++)
+	{
+		const char *reason = why_unavailable(*path);
+
+		set_text(rows, "name", (*path)->name);
+		set_integer(rows, "available", reason == NULL);
+		set_text(rows, "why_unavailable", reason);
+		set_text(rows, "stresses", (*path)->stresses);
+		set_text(rows, "stands_for", (*path)->stands_for);
+		set_text(rows, "harm", (*path)->harm);
+		set_text(rows, "proof", (*path)->proof);
 		add_row(rows);
 	}
 	return (Datum) 0;

@@ -34,7 +34,7 @@ def tidy(name: str, server: Installation, sources: list[Path], *flags: str) -> N
 def lock_loops() -> list[Path]:
     kinds = re.findall(r"^LOCK_KIND\((.*)\)", Path("src/locks/list.h").read_text(), re.MULTILINE)
     for header in [Path(f"locks/{kind}.h") for kind in kinds] + files("examples/*.h", "t/build/*.h"):
-        source = f'#define LOCK_HEADER "{header}"\n#include "worker/timed_loop.c" /* NOLINT */\n'
+        source = f'#define LOCK_HEADER "{header}"\n#include "operations/timed_loop.c" /* NOLINT */\n'
         Path(f"loop_{header.stem}.c").write_text(source)
     return files("loop_*.c")
 

@@ -14,6 +14,9 @@
 #include "support/errors.h"
 #include "support/signals.h"
 
+/* For a patched server to answer a query that should take a moment. */
+#define SET_UP_PATIENCE_NS (120 * NANOS_PER_SEC)
+
 /* Refuses now whatever would otherwise fail after the measuring. */
 static void
 check_outputs(Options *options)
@@ -59,6 +62,16 @@ write_plot(OutputFile *file, const Results *results)
 	return write_whole_file(file, picture);
 }
 
+static bool
+has_timings(const Results *results)
+{
+	for_each(result, results)
+		for_each(section, &result->sections)
+			if (section->type != SECTION_COUNTS)
+				return true;
+	return false;
+}
+
 /* Tries every output, whichever fail.  Files come first: a pipe may be closed or full. */
 static bool
 write_outputs(Options *options, const Results *results)
@@ -77,27 +90,30 @@ write_outputs(Options *options, const Results *results)
 		write_csv(text, results);
 		all_written &= write_whole_file(&options->csv, text);
 	}
-	if (options->plot.path != NULL)
+	if (options->plot.path != NULL && has_timings(results))
 		all_written &= write_plot(&options->plot, results);
 
 	resetStringInfo(text);
-	if (results->count == 1)
-		write_text_report(text, &results->items[0]);
-	else
-		write_side_by_side(text, results);
+	write_text_report(text, results, options->full);
 	if (fputs(text->data, stdout) >= 0 && fflush(stdout) == 0)
 		return all_written;
 	tell("error", "could not write to standard output: %m");
 	return false;
 }
 
+/* "asked" is for --fail-if-slower.  A patch that gave nothing to measure is no slower. */
 static int
-verdict_status(const Results *results)
+exit_status(const Results *results, bool asked)
 {
 	int status = EXIT_SUCCESS;
 
 	for_each(result, results)
+		if (result->broken.count > 0)
+			return EXIT_ERROR;
+	for_each(result, results)
 	{
+		if (result->sections.count == 0 || !asked)
+			continue;
 		if (!has_verdicts(&result->sections.items[0]))
 			fail("--fail-if-slower needs results with verdicts");
 		if (count_verdicts(result, VERDICT_SLOWER) > 0)
@@ -108,32 +124,38 @@ verdict_status(const Results *results)
 	return status;
 }
 
-/* A patch that gave nothing to measure has a file too, but no rows to show. */
-static void
-load_results(const Words *paths, Results *results)
-{
-	for_each(path, paths)
-	{
-		Result result = load_result(*path);
-		StringInfo text = makeStringInfo();
+static Options options;
+static Agenda agenda;
 
-		if (result.not_measured == NULL)
-			(void) list_add(results, result);
-		else
-			write_not_measured(text, &result);
-		fputs(text->data, stdout);
+/* A patched server may fail before there is anything to measure. */
+static void
+report_if_broken(void)
+{
+	blame_patch_if_broken(&agenda);
+	if (agenda.result.broken.count > 0)
+		(void) write_outputs(&options, &(Results){1, &agenda.result});
+}
+
+static Result
+carry_out_command(void)
+{
+	if (options.command == COMMAND_PATCH)
+	{
+		before_giving_up = report_if_broken;
+		longest_silence_ns = SET_UP_PATIENCE_NS;
 	}
-	if (results->count == 0)
-		leave(EXIT_SUCCESS);
+	make_agenda(&agenda, &options);
+	if (!options.plan.counts_only)
+		measure(&agenda, &options);
+	return agenda.result;
 }
 
 int
 main(int argc, char **argv)
 {
 	Results results = {0};
-	Options options;
 	bool cut_short = false;
-	bool written;
+	bool written = false;
 
 	guard_exit_status();
 	guard_output();
@@ -141,16 +163,14 @@ main(int argc, char **argv)
 	options = parse_options(argc, argv);
 	check_outputs(&options);
 
-	if (options.command == COMMAND_REPORT)
-		load_results(&options.operands, &results);
+	if (options.command != COMMAND_REPORT)
+		cut_short = !list_add(&results, carry_out_command())->complete;
 	else
-	{
-		Agenda agenda = make_agenda(&options);
+		for_each(path, &options.operands)
+			(void) list_add(&results, load_result(*path));
 
-		cut_short = !list_add(&results, measure(&agenda, &options))->complete;
-	}
-
-	written = results.items[0].sections.count > 0 && write_outputs(&options, &results);
+	if (!cut_short || agenda.result.sections.count + agenda.result.broken.count > 0)
+		written = write_outputs(&options, &results);
 	if (cut_short && interrupted)
 	{
 		tell(NULL, "interrupted");
@@ -158,5 +178,5 @@ main(int argc, char **argv)
 	}
 	if (cut_short || !written)
 		exit_with_error();
-	leave(options.fail_if_slower ? verdict_status(&results) : EXIT_SUCCESS);
+	leave(exit_status(&results, options.fail_if_slower));
 }

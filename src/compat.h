@@ -29,6 +29,9 @@ SERVER_HAS(POWER_CAS_HINT, "port/atomics/arch-ppc.h", "lwarx %0,0,%5,1")
 SERVER_HAS(NAMED_WAIT_EVENTS, "utils/wait_event.h", "WaitEventExtensionNew[(]const char")
 SERVER_HAS(NAMED_TRANCHES, "storage/lwlock.h", "LWLockNewTrancheId[(]const char")
 SERVER_HAS(SIGNAL_INFO, "c.h", "define SIGNAL_ARGS [^#]*pg_siginfo")
+SERVER_HAS(FILE_LOCATORS, "storage/relfilelocator.h", ".")
+SERVER_HAS(BULK_EXTENSION, "storage/bufmgr.h", "define BMR_REL")
+SERVER_HAS(FLUSH_TIMELINE, "access/xlog.h", "GetFlushRecPtr[(]TimeLineID")
 SERVER_HAS(JSON_ACTION_RESULTS, "common/jsonapi.h", "JsonParseErrorType [(][*]json_struct_action")
 SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(]JsonLexContext")
 /* clang-format on */
@@ -84,6 +87,28 @@ SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(
 #else
 #define new_tranche(name) LWLockNewTrancheId()
 #define name_tranche(id, name) LWLockRegisterTranche(id, name)
+#endif
+
+#if HAS_FILE_LOCATORS
+#define FileLocator RelFileLocator
+#else
+#define FileLocator RelFileNode
+#endif
+
+/* Adds a page to the relation as an INSERT does, and returns it pinned. */
+#if HAS_BULK_EXTENSION
+#define extend_relation(relation, buffer) \
+	(*(buffer) = ExtendBufferedRel(BMR_REL(relation), MAIN_FORKNUM, NULL, 0))
+#else
+#define extend_relation(relation, buffer) \
+	(LockRelationForExtension(relation, ExclusiveLock), *(buffer) = ReadBuffer(relation, P_NEW), \
+	 UnlockRelationForExtension(relation, ExclusiveLock))
+#endif
+
+#if HAS_FLUSH_TIMELINE
+#define flushed_wal_position() GetFlushRecPtr(NULL)
+#else
+#define flushed_wal_position() GetFlushRecPtr()
 #endif
 
 #if HAS_SIGNAL_INFO

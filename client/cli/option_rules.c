@@ -8,7 +8,8 @@
 #include "common/units.h"
 
 #define TWO_SERVERS (COMMAND_SERVERS | COMMAND_PATCH)
-#define ONE_SERVER (COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SURVEY | COMMAND_PATCH)
+#define ONE_SERVER \
+	(COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SURVEY | COMMAND_PATCH | COMMAND_PATHS)
 #define MEASURING (ONE_SERVER | COMMAND_SERVERS)
 #define JUDGING (COMMAND_COMPARE | COMMAND_SURVEY | TWO_SERVERS)
 #define ANY_COMMAND (MEASURING | COMMAND_REPORT)
@@ -27,7 +28,7 @@ static const OptionRule fixed_rules[] = {
 		"fit the whole command into this, such as 10min"},
 	{"precision", "PERCENT", TAKES_NUMBER, AT(precision_pct), JUDGING, true, HELP_MEASURING,
 		"stop when every interval is within this much", 0.01, 100},
-	{"spread", "TIME", TAKES_TIME, AT(spread), JUDGING | COMMAND_SWEEP, true, HELP_MEASURING,
+	{"spread", "TIME", TAKES_TIME, AT(spread), JUDGING | COMMAND_SWEEP | COMMAND_PATHS, true, HELP_MEASURING,
 		"pause between rounds, so as to cover this long"},
 	{"dry-run", NULL, TAKES_NOTHING, AT(dry_run), MEASURING, false, HELP_MEASURING,
 		"check, say how long it would take, and stop"},
@@ -37,7 +38,7 @@ static const OptionRule fixed_rules[] = {
 		"for all rows together (default 0.95)", 0.5, 0.9999},
 	{"rounds", "N", TAKES_ROUNDS, AT(rounds), JUDGING, true, HELP_MEASURING,
 		"samples for each row", 2, MAX_ROUNDS},
-	{"seed", "N", TAKES_SEED, AT(seed), JUDGING | COMMAND_SWEEP, true, HELP_MEASURING,
+	{"seed", "N", TAKES_SEED, AT(seed), JUDGING | COMMAND_SWEEP | COMMAND_PATHS, true, HELP_MEASURING,
 		"for the order of turns", 0, 1e14},
 	{"candidate-set", "FIELD=VALUE", TAKES_ASSIGNMENT, AT(candidate_workload), COMMAND_COMPARE, true, HELP_MEASURING,
 		"change a workload field for the candidate only"},
@@ -54,6 +55,8 @@ static const OptionRule fixed_rules[] = {
 	/* The programs in tools/ pass this. */
 	{"plan", "FILE", TAKES_PLAN, AT(plan), ANY_COMMAND, false, HELP_NONE},
 
+	{"full", NULL, TAKES_NOTHING, AT(full), ANY_COMMAND, false, HELP_OUTPUT,
+		"add the environment and every row's details"},
 	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING, false, HELP_OUTPUT,
 		"a name for this result"},
 	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), MEASURING, false, HELP_OUTPUT,
@@ -113,18 +116,20 @@ print_help(const OptionRules *rules)
 		"Measuring", "Workload (compare takes lists of numbers, such as 0,50,1000)", "Two servers",
 		"Output", "Connection"};
 
-	printf("spinbench times and compares locks through test_spinlock_contention.\n\n"
+	printf("spinbench times locks and the server's paths through test_spinlock_contention.\n\n"
 		   "Usage:\n"
 		   "  spinbench run [LOCK]                  one run for each worker count\n"
 		   "  spinbench sweep LOCK...               throughput by workers\n"
 		   "  spinbench compare BASELINE CANDIDATE  a verdict on two locks\n"
 		   "  spinbench survey                      the questions of the lock threads\n"
+		   "  spinbench paths [PATH...]             where the server's paths stop scaling\n"
 		   "  spinbench servers --baseline=CONNINFO --candidate=CONNINFO\n"
 		   "                    [LOCK | -- PGBENCH_OPTION...]\n"
 		   "                                        a verdict on two servers\n"
 		   "  spinbench report FILE...              show saved results; needs no server\n"
 		   "  spinbench -V, --version               show the version\n"
-		   "  spinbench -?, --help                  show this help\n");
+		   "  spinbench -?, --help                  show this help\n\n"
+		   "A LOCK may also be a path, or a FILE.sql whose last statement is repeated.\n");
 	for (size_t group = 0; group < lengthof(headings); group++)
 	{
 		printf("\n%s:\n", headings[group]);

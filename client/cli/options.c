@@ -29,6 +29,7 @@ static const struct
 	{"servers", 0, 1, "at most one lock; pgbench's options go after --"},
 	{"patch", 0, 0, "only a plan; run tools/patch instead"},
 	{"report", 1, 26, "from 1 to 26 files"},
+	{"paths", 0, MAX_SIDES, "at most " CppAsString2(MAX_SIDES) " paths"},
 };
 
 /* What goes into a result must be fit for JSON. */
@@ -239,11 +240,51 @@ without_folder(const char *word, const char *previous)
 		: word;
 }
 
+Words
+without_folders(const Words *pgbench_arguments)
+{
+	const char *previous = "";
+	Words words = {0};
+
+	for_each(word, pgbench_arguments)
+	{
+		(void) list_add(&words, utf8(without_folder(*word, previous)));
+		previous = *word;
+	}
+	return words;
+}
+
+static bool
+names_sql_file(const char *operand)
+{
+	size_t length = strlen(operand);
+
+	return length > 4 && pg_strcasecmp(operand + length - 4, ".sql") == 0 &&
+		pg_strncasecmp(operand, "sql:", 4) != 0;
+}
+
+/* A file of SQL stands for the path "sql", with the file's text as its argument. */
+static void
+read_sql_files(Words *operands)
+{
+	for_each(operand, operands)
+	{
+		StringInfo bytes = names_sql_file(*operand) ? read_whole_file(*operand) : NULL;
+		size_t size = bytes != NULL ? bytes->len : 0;
+		const char *text = bytes != NULL ? as_utf8(bytes->data, &size) : NULL;
+
+		if (text != NULL && pg_encoding_verifymbstr(PG_UTF8, text, (int) size) != (int) size)
+			fail("could not read \"%s\": it is not UTF-8 text", *operand);
+		if (text != NULL)
+			*operand = psprintf("sql:%s", text);
+	}
+}
+
 /* Turns the options that "repeat" holds so far into a whole command line. */
 static void
 finish_repeat(Options *options, const char *command)
 {
-	const char *previous = "";
+	Words for_pgbench = without_folders(&options->pgbench_arguments);
 	Words words = options->plan.command;
 
 	if (words.count == 0)
@@ -255,16 +296,14 @@ finish_repeat(Options *options, const char *command)
 	}
 	for_each(operand, &options->operands)
 		if (options->command != COMMAND_REPORT)
-			(void) list_add(&words, utf8(*operand));
+			(void) list_add(
+				&words, utf8(names_sql_file(*operand) ? without_folder(*operand, "") : *operand));
 	for_each(option, &options->repeat)
 		(void) list_add(&words, *option);
 	if (options->with_pgbench)
 		(void) list_add(&words, "--");
-	for_each(word, &options->pgbench_arguments)
-	{
-		(void) list_add(&words, utf8(without_folder(*word, previous)));
-		previous = *word;
-	}
+	for_each(word, &for_pgbench)
+		(void) list_add(&words, *word);
 	options->repeat = words;
 }
 
@@ -317,5 +356,7 @@ parse_options(int argc, char **argv)
 	if (options.plan.seconds_left > 0)
 		options.time_budget = options.plan.seconds_left;
 	finish_repeat(&options, command);
+	if (options.command != COMMAND_REPORT)
+		read_sql_files(&options.operands);
 	return options;
 }

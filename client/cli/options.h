@@ -14,6 +14,9 @@
 /* Of each side, on two servers. */
 #define MAX_INSTANCES 32
 
+/* The base, and the versions of a patch. */
+#define MAX_SERVER_SIDES 9
+
 /* Of a command: every combination of its lists' values, at every worker count. */
 #define MAX_ROWS 1000
 
@@ -26,7 +29,8 @@ typedef enum Command
 	COMMAND_SURVEY = 8,
 	COMMAND_SERVERS = 16,
 	COMMAND_PATCH = 32,
-	COMMAND_REPORT = 64
+	COMMAND_REPORT = 64,
+	COMMAND_PATHS = 128
 } Command;
 
 typedef enum PasswordPrompt
@@ -42,7 +46,7 @@ typedef struct Options
 	Command command;
 	const char *program; /* as we were called */
 	int64 began_at; /* a time budget covers connecting too */
-	Words operands; /* locks, or the files of a report */
+	Words operands; /* locks and paths, or the files of a report */
 	Words repeat; /* the words of the command, less connections and files */
 
 	const char *dbname;
@@ -67,6 +71,7 @@ typedef struct Options
 	Settings workload;
 	Settings candidate_workload;
 
+	bool full;
 	const char *label;
 	OutputFile json;
 	OutputFile csv;
@@ -75,5 +80,6 @@ typedef struct Options
 } Options;
 
 extern Options parse_options(int argc, char **argv);
+extern Words without_folders(const Words *pgbench_arguments);
 
 #endif /* CLI_OPTIONS_H */

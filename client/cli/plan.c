@@ -9,14 +9,26 @@
 #include "support/errors.h"
 
 /* clang-format off */
+static const Member counts_members[] = {
+	MEMBER_OF(PlannedCounts, instructions, NUMBER, NONE),
+	MEMBER_OF(PlannedCounts, atomics, NUMBER, NONE),
+	MEMBER_OF(PlannedCounts, instructions_spread, NUMBER, NONE),
+	MEMBER_OF(PlannedCounts, atomics_spread, NUMBER, NONE),
+	MEMBER_OF(PlannedCounts, changes, WORDS, NONE),
+	{NULL}};
+
 static const Member question_members[] = {
+	MEMBER_OF(PlannedQuestion, name, TEXT, NONE),
 	MEMBER_OF(PlannedQuestion, title, TEXT, NONE),
-	MEMBER_OF(PlannedQuestion, baseline, TEXT, NONE),
-	MEMBER_OF(PlannedQuestion, candidate, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, stands_for, TEXT, NONE),
+	MEMBER_OF(PlannedQuestion, stress, BOOL, NONE),
+	MEMBER_OF(PlannedQuestion, sides, WORDS, NONE),
 	MEMBER_OF(PlannedQuestion, fields, TEXT, NONE),
-	MEMBER_OF(PlannedQuestion, counts, WORDS, NONE),
+	MEMBER_OF(PlannedQuestion, workers, WORDS, NONE),
 	MEMBER_OF(PlannedQuestion, control, BOOL, NONE),
 	MEMBER_OF(PlannedQuestion, two_servers, BOOL, NONE),
+	{"counted", MEMBER_OBJECTS, offsetof(PlannedQuestion, counted),
+		.item_members = counts_members, .item_size = sizeof(PlannedCounts)},
 	MEMBER_OF(PlannedQuestion, pgbench, WORDS, NONE),
 	MEMBER_OF(PlannedQuestion, server_options, TEXT, NONE),
 	{NULL}};
@@ -24,9 +36,15 @@ static const Member question_members[] = {
 static const Member plan_members[] = {
 	MEMBER_OF(Plan, command, WORDS, NONE),
 	MEMBER_OF(Plan, about, FACTS, NONE),
-	MEMBER_OF(Plan, seconds_left, NUMBER, NONE),
+	MEMBER_OF(Plan, versions, WORDS, NONE),
+	MEMBER_OF(Plan, changed_functions, WORDS, NONE),
 	{"questions", MEMBER_OBJECTS, offsetof(Plan, questions),
 		.item_members = question_members, .item_size = sizeof(PlannedQuestion)},
+	MEMBER_OF(Plan, counts_only, BOOL, NONE),
+	MEMBER_OF(Plan, layouts, NUMBER, NONE),
+	MEMBER_OF(Plan, layout_seed, NUMBER, NONE),
+	MEMBER_OF(Plan, log_name, TEXT, NONE),
+	MEMBER_OF(Plan, seconds_left, NUMBER, NONE),
 	{NULL}};
 /* clang-format on */
 

@@ -8,15 +8,28 @@
 
 #include "result/result.h"
 
+/* What valgrind has counted for one operation of one side. */
+typedef struct PlannedCounts
+{
+	double instructions;
+	double atomics;
+	double instructions_spread;
+	double atomics_spread;
+	Words changes;
+} PlannedCounts;
+
 typedef struct PlannedQuestion
 {
+	const char *name;
 	const char *title;
-	const char *baseline; /* empty for pgbench */
-	const char *candidate;
+	const char *stands_for;
+	bool stress;
+	Words sides; /* empty for pgbench */
 	const char *fields;
-	Words counts;
+	Words workers;
 	bool control;
 	bool two_servers;
+	LIST_OF(PlannedCounts) counted;
 	Words pgbench;
 	const char *server_options;
 } PlannedQuestion;
@@ -26,7 +39,13 @@ typedef struct Plan
 {
 	Words command;
 	Facts about;
+	Words versions;
+	Words changed_functions;
 	LIST_OF(PlannedQuestion) questions;
+	bool counts_only;
+	double layouts;
+	double layout_seed;
+	const char *log_name;
 	double seconds_left;
 } Plan;
 

@@ -124,7 +124,8 @@ overlay_settings(const Settings *base, const Settings *changes)
 void
 add_lock_variants(Words *locks, const char *name, int most)
 {
-	const char *comma = strchr(name, ',');
+	const char *comma =
+		pg_strncasecmp(name + strspn(name, " "), "sql:", 4) != 0 ? strchr(name, ',') : NULL;
 	const char *value = comma;
 	const char *rest;
 

@@ -17,10 +17,41 @@ usable_cpus(const Agenda *agenda)
 	return (int) Max(strtol(find_fact(&agenda->result.environment, "usable_cpus"), NULL, 10), 1);
 }
 
-static void
-add_section(Agenda *agenda, SectionType type, const char *title, bool control)
+int
+pair_count(int side_count)
 {
-	(void) list_add(&agenda->result.sections, (Section){type, title, control});
+	return side_count * (side_count - 1) / 2;
+}
+
+Pair
+nth_pair(int side_count, int n)
+{
+	int baseline = 0;
+
+	while (n >= side_count - 1 - baseline)
+		n -= side_count - 1 - baseline++;
+	return (Pair){baseline, baseline + 1 + n};
+}
+
+/* A comparison of several versions has a section for each pair of sides, and all else has one. */
+void
+add_sections(Agenda *agenda, Section heading, int side_count, const PlannedQuestion *planned)
+{
+	const Words *versions = &agenda->options->plan.versions;
+	bool of_versions = versions->count > 1 && !heading.control;
+
+	for (int n = 0; n < (of_versions ? pair_count(side_count) : 1); n++)
+	{
+		Section *section = list_add(&agenda->result.sections, heading);
+		Pair pair = of_versions ? nth_pair(side_count, n) : (Pair){0, 1};
+
+		if (of_versions)
+			section->version = versions->items[pair.candidate - 1];
+		if (pair.baseline > 0)
+			section->against = versions->items[pair.baseline - 1];
+		else if (planned != NULL && pair.candidate < planned->counted.count)
+			section->count_changes = planned->counted.items[pair.candidate].changes;
+	}
 }
 
 static void
@@ -32,14 +63,11 @@ check_row_count(double rows)
 }
 
 static void
-add_tasks(Agenda *agenda, const Contest *contest, const Counts *counts, Warnings warnings)
+add_tasks(Agenda *agenda, Task task, const Counts *counts)
 {
-	const Contest *kept = memcpy(pg_malloc(sizeof(Contest)), contest, sizeof(Contest));
-
+	task.sides = memcpy(pg_malloc(sizeof(SideList)), task.sides, sizeof(SideList));
 	for (int i = 0; i < counts->length; i++)
-		(void) list_add(
-			&agenda->tasks,
-			(Task){agenda->result.sections.count - 1, counts->values[i], kept, warnings});
+		list_add(&agenda->tasks, task)->workers = counts->values[i];
 }
 
 static void
@@ -85,72 +113,92 @@ counts_for(const Agenda *agenda, int which)
 
 /* The first calibration serves the whole command, or its error would pass for a result. */
 static void
-try_side(Agenda *agenda, Session *session, Contest *contest, int side)
+try_side(Agenda *agenda, Session *session, SideList *sides, int side)
 {
-	Workload *workload = &contest->workloads[Min(side, 1)];
+	Workload *workload = &sides->workloads[side];
 	ResultRow tried;
 
 	if (workload->loops_per_us == 0)
 		workload->loops_per_us = agenda->loops_per_us;
-	tried = try_lock(session, contest->locks[side], workload);
+	tried = try_lock(session, sides->names[side], workload);
 	if (workload->loops_per_us == 0)
 		agenda->loops_per_us = tried.sides[0].workload->loops_per_us;
-	contest->locks[side] = tried.sides[0].lock;
+	sides->names[side] = tried.sides[0].lock;
 	*workload = *tried.sides[0].workload;
 }
 
-/* A section of locks, with rows for each workload of the grid. */
+static Settings
+with_assignments(const Settings *base, const char *assignments)
+{
+	Settings changes = {0};
+
+	if (assignments != NULL)
+		add_assignments(&changes, assignments, " ");
+	return overlay_settings(base, &changes);
+}
+
 static void
-add_locks(Agenda *agenda, SectionType type, const Question *question, const Words *locks)
+fill_in_sides(Agenda *agenda, const Question *question, SideList *sides)
+{
+	bool on_servers = question->heading.type == SECTION_SERVERS;
+
+	for (int side = 0; side < sides->count; side++)
+	{
+		sides->names[side] = question->names.items[side];
+
+		/* A patched side has the base's workload.  If it fails, that is for its trial to show. */
+		if (side > 0 && question->planned != NULL)
+			sides->workloads[side] = sides->workloads[0];
+		else
+			try_side(agenda, on_servers ? agenda->instances[side][0] : agenda->server, sides, side);
+		if (sides->workloads[side].loops_per_us != sides->workloads[0].loops_per_us)
+			fail(
+				"loops_per_us must be the same in both workloads; vary hold_ns or think_ns instead");
+	}
+	if (!on_servers)
+		sides->layouts = (int) agenda->options->plan.layouts;
+}
+
+/* Adds rows for each workload of the grid. */
+void
+add_question(Agenda *agenda, const Question *question)
 {
 	Counts counts = counts_for(agenda, question->counts);
-	Settings own = {0};
-	Settings candidates_own = agenda->options->candidate_workload;
-	Settings baseline;
-	Settings candidate;
+	Settings defaults = with_assignments(&(Settings){0}, question->default_fields);
+	Settings given = overlay_settings(&defaults, &agenda->options->workload);
+	Settings baseline = with_assignments(&given, question->fields);
+	Settings changed = overlay_settings(&baseline, &agenda->options->candidate_workload);
+	Settings candidate = with_assignments(&changed, question->candidate_fields);
+	SideList sides = {question->names.count};
+	Task task = {
+		.section = agenda->result.sections.count,
+		.sides = &sides,
+		.planned = question->planned,
+		.warnings = agenda->of_workers |
+			(question->heading.type == SECTION_SERVERS ? agenda->of_instances : 0),
+	};
 
-	if (question->fields != NULL)
-		add_assignments(&own, question->fields, " ");
-	if (question->candidate_fields != NULL)
-		add_assignments(&candidates_own, question->candidate_fields, " ");
-	baseline = overlay_settings(&agenda->options->workload, &own);
-	candidate = overlay_settings(&baseline, &candidates_own);
 	if (count_workloads(&candidate) != count_workloads(&baseline))
 		fail_usage("--candidate-set must not name a field that has a list");
 	check_row_count(agenda->tasks.count + count_workloads(&baseline) * counts.length);
 
-	add_section(agenda, type, question->title, question->control);
-	for (int n = 0; n < (question->control ? 1 : count_workloads(&baseline)); n++)
+	add_sections(agenda, question->heading, sides.count, question->planned);
+	for (int n = 0; n < (question->heading.control ? 1 : count_workloads(&baseline)); n++)
 	{
-		Contest contest = {locks->count};
-
-		contest.workloads[0] = nth_workload(&baseline, n, agenda->tight_pin);
-		contest.workloads[1] = nth_workload(&candidate, n, agenda->tight_pin);
-		for (int side = 0; side < locks->count; side++)
-		{
-			contest.locks[side] = locks->items[side];
-			try_side(agenda, type == SECTION_SERVERS ? agenda->instances[side][0] : agenda->server,
-					 &contest, side);
-		}
-		if (locks->count > 1 &&
-			contest.workloads[0].loops_per_us != contest.workloads[1].loops_per_us)
-			fail(
-				"loops_per_us must be the same in both workloads; vary hold_ns or think_ns instead");
-		add_tasks(agenda, &contest, &counts,
-				  agenda->of_workers | (type == SECTION_SERVERS ? agenda->of_instances : 0));
+		for (int side = 0; side < sides.count; side++)
+			sides.workloads[side] =
+				nth_workload(side == 0 ? &baseline : &candidate, n, agenda->tight_pin);
+		fill_in_sides(agenda, question, &sides);
+		add_tasks(agenda, task, &counts);
 	}
 }
 
 void
-add_question(Agenda *agenda, SectionType type, const Question *question)
+add_pgbench(Agenda *agenda, Section heading, const Words *arguments, const char *server_options)
 {
-	add_locks(agenda, type, question,
-			  &(Words){2, (const char *[]){question->baseline, question->candidate}});
-}
-
-void
-add_pgbench(Agenda *agenda, const char *title, const Words *arguments, const char *server_options)
-{
+	SideList sides = {agenda->server_sides, .pgbench_arguments = *arguments,
+					  .server_options = server_options};
+	Task task = {agenda->result.sections.count, .sides = &sides, .warnings = agenda->of_instances};
 	Counts clients = agenda->options->clients;
 
 	if (clients.length == 0)
@@ -162,32 +210,59 @@ add_pgbench(Agenda *agenda, const char *title, const Words *arguments, const cha
 	}
 	check_pgbench_arguments(agenda->pgbench, arguments);
 	for (int i = 0; i < clients.length; i++)
-		for (int side = 0; side < 2; side++)
+		for (int side = 0; side < sides.count; side++)
 			check_room_for_clients(agenda->instances[side][0], clients.values[i]);
-	add_section(agenda, SECTION_PGBENCH, title, false);
-	add_tasks(agenda,
-			  &(Contest){2, .pgbench_arguments = *arguments, .server_options = server_options},
-			  &clients, agenda->of_instances);
+
+	heading.type = SECTION_PGBENCH;
+	heading.pgbench_command = without_folders(arguments);
+	heading.pgbench_script = pgbench_script(agenda->pgbench, arguments);
+	if (server_options != NULL)
+		(void) list_add(&heading.pgbench_command, psprintf("options='%s'", server_options));
+	add_sections(agenda, heading, sides.count, NULL);
+	add_tasks(agenda, task, &clients);
+}
+
+/* Repeats the first row of pgbench between the baseline's own instances, if they make two pairs. */
+void
+add_pgbench_control(Agenda *agenda)
+{
+	const Task *first = agenda->tasks.items;
+	SideList sides;
+
+	if (agenda->pgbench == NULL || agenda->instance_count < 4)
+		return;
+	while (section_of(agenda, first)->type != SECTION_PGBENCH)
+		first++;
+	sides = *first->sides;
+	sides.count = 2;
+	add_tasks(agenda, (Task){agenda->result.sections.count, .sides = &sides},
+			  &(Counts){1, {first->workers}});
+	add_sections(agenda,
+				 (Section){SECTION_PGBENCH, "pgbench, control: the baseline against itself", true,
+						   "pgbench_control",
+						   "the first pgbench row, with the same server on both sides"},
+				 2, NULL);
 }
 
 static void
 plan_servers(Agenda *agenda, const char *lock)
 {
 	const Options *options = agenda->options;
-	const char *title;
+	Section heading = {SECTION_SERVERS};
 
 	if (options->with_pgbench && (options->operands.count > 0 || options->workload.count > 0))
 		fail_usage("a lock or a workload option has no effect on pgbench; its script decides");
 	meet_two_servers(agenda, !options->with_pgbench);
-	title =
+	heading.title =
 		psprintf("%s on two servers, %d instance%s each", options->with_pgbench ? "pgbench" : lock,
 				 agenda->instance_count, agenda->instance_count > 1 ? "s" : "");
 	agenda->usual_duration =
 		options->with_pgbench ? USUAL_PGBENCH_DURATION : USUAL_SERVERS_DURATION;
 	if (options->with_pgbench)
-		add_pgbench(agenda, title, &options->pgbench_arguments, NULL);
+		add_pgbench(agenda, heading, &options->pgbench_arguments, NULL);
 	else
-		add_question(agenda, SECTION_SERVERS, &(Question){title, lock, lock});
+		add_question(agenda, &(Question){heading, {2, (const char *[]){lock, lock}}});
+	add_pgbench_control(agenda);
 }
 
 static void
@@ -197,7 +272,7 @@ plan_sweep(Agenda *agenda)
 
 	for_each(operand, &agenda->options->operands)
 		add_lock_variants(&locks, *operand, MAX_SIDES);
-	add_locks(agenda, SECTION_SWEEP, &(Question){"Throughput by workers"}, &locks);
+	add_question(agenda, &(Question){{SECTION_SWEEP, "Throughput by workers"}, locks});
 }
 
 /* Each variant of the candidate gets a section. */
@@ -209,7 +284,9 @@ plan_comparison(Agenda *agenda)
 
 	add_lock_variants(&candidates, operands->items[1], MAX_ROWS);
 	for_each(candidate, &candidates)
-		add_question(agenda, SECTION_COMPARE, &(Question){NULL, operands->items[0], *candidate});
+		add_question(
+			agenda,
+			&(Question){{SECTION_COMPARE}, {2, (const char *[]){operands->items[0], *candidate}}});
 }
 
 static Result
@@ -230,6 +307,9 @@ new_result(const Options *options)
 		.margin_pct = options->margin_pct,
 		.confidence = options->confidence,
 		.patch = options->plan.about,
+		.changed_functions = options->plan.changed_functions,
+		.layouts = options->plan.layouts > 0 ? options->plan.layouts : NAN,
+		.layout_seed = options->plan.layouts > 0 ? options->plan.layout_seed : NAN,
 	};
 }
 
@@ -242,9 +322,8 @@ name_custom_lock(Agenda *agenda)
 	Words command = {0};
 
 	for_each(task, &agenda->tasks)
-		for (int side = 0; side < task->contest->side_count; side++)
-			used |=
-				task->contest->locks[side] && strncmp(task->contest->locks[side], "custom", 6) == 0;
+		for (int side = 0; side < task->sides->count; side++)
+			used |= task->sides->names[side] && strncmp(task->sides->names[side], "custom", 6) == 0;
 	if (!used || *header == '\0')
 		return;
 	(void) list_add(&command, psprintf("CUSTOM_LOCK=%s", header));
@@ -255,30 +334,31 @@ name_custom_lock(Agenda *agenda)
 	agenda->result.command = command;
 }
 
-Agenda
-make_agenda(const Options *options)
+void
+make_agenda(Agenda *agenda, const Options *options)
 {
-	Agenda agenda = {options, new_result(options), .usual_duration = USUAL_COMPARE_DURATION};
 	const char *first = options->operands.count > 0 ? options->operands.items[0] : "s_lock";
 
-	if (options->command & (COMMAND_RUN | COMMAND_SWEEP))
-		agenda.usual_duration = USUAL_RATE_DURATION;
+	*agenda = (Agenda){options, new_result(options), .usual_duration = USUAL_COMPARE_DURATION};
+	if (options->command & (COMMAND_RUN | COMMAND_SWEEP | COMMAND_PATHS))
+		agenda->usual_duration = USUAL_RATE_DURATION;
 	if (!(options->command & (COMMAND_SERVERS | COMMAND_PATCH)))
-		meet_one_server(&agenda);
+		meet_one_server(agenda);
 
 	if (options->command == COMMAND_RUN)
-		add_locks(&agenda, SECTION_RUN, &(Question){"Single runs", .counts = ALL_CPUS},
-				  &(Words){1, &first});
+		add_question(agenda,
+					 &(Question){{SECTION_RUN, "Single runs"}, {1, &first}, .counts = ALL_CPUS});
 	else if (options->command == COMMAND_SWEEP)
-		plan_sweep(&agenda);
+		plan_sweep(agenda);
 	else if (options->command == COMMAND_COMPARE)
-		plan_comparison(&agenda);
+		plan_comparison(agenda);
 	else if (options->command == COMMAND_SURVEY)
-		plan_survey(&agenda);
+		plan_survey(agenda);
+	else if (options->command == COMMAND_PATHS)
+		plan_paths(agenda);
 	else if (options->command == COMMAND_SERVERS)
-		plan_servers(&agenda, first);
+		plan_servers(agenda, first);
 	else
-		plan_patch(&agenda);
-	name_custom_lock(&agenda);
-	return agenda;
+		plan_patch(agenda);
+	name_custom_lock(agenda);
 }

@@ -6,20 +6,40 @@
 
 #include <math.h>
 
-#include "common/distribution.h"
 #include "experiment/agenda.h"
 
-static ResultSide
-lock_side(const Row *row, int side)
-{
-	const Contest *contest = ((const Task *) row->subject)->contest;
+/*
+ * Two processes of one build differ by up to about this much, through where their
+ * code and memory happen to lie.  With one instance a side, no interval shows that.
+ */
+#define INSTANCES_DIFFER_BY_PCT 3
 
-	return (ResultSide){
-		.lock = contest->locks[side],
-		.workload = contest->locks[side] ? &contest->workloads[Min(side, 1)] : NULL,
+/* The number of rates' intervals, which share the confidence. */
+int
+interval_count(const Agenda *agenda)
+{
+	int count = 0;
+
+	for_each(task, &agenda->tasks)
+		count += has_verdicts(section_of(agenda, task)) ? pair_count(task->sides->count) : 1;
+	return count;
+}
+
+static ResultSide
+result_side(const Row *row, int side)
+{
+	const SideList *sides = ((const Task *) row->subject)->sides;
+	const WaitEvents *events = row->sums[side].events;
+	ResultSide result = {
+		.lock = sides->names[side],
+		.workload = sides->names[side] ? &sides->workloads[side] : NULL,
 		.figures = side_figures(row, side),
 		.samples = {row_sample_count(row), row_samples(row, side)},
 	};
+
+	for (int i = 0; events != NULL && i < events->count; i++)
+		add_share(&result.wait_events, valid_utf8(events->names[i]), (double) events->sightings[i]);
+	return result;
 }
 
 static ResultRow
@@ -33,55 +53,77 @@ begin_row(const Experiment *experiment, const Row *row, Warnings warnings)
 	return result;
 }
 
-/* Latencies, and a patch's tail waits, come from the trial's unbroken run. */
+/* The costs are a family of their own, so that judging them does not widen the rates' intervals. */
 static void
-add_trial(ResultRow *result, const Row *row, int side, SectionType type)
+add_costs(ResultRow *result, const Agenda *agenda, const Row *row, Pair pair)
 {
-	const Measurement *trial = &row->trial[side];
-	const Tally *tally = &row->sums[side].tally;
-	Figures *figures = &result->sides[side].figures;
+	double confidence =
+		confidence_per_row(agenda->options->confidence, COST_COUNT * interval_count(agenda));
 
-	if (type == SECTION_PGBENCH)
+	for (int cost = 0; cost < COST_COUNT; cost++)
 	{
-		figures->latency_p50_ns = wait_quantile_ns(trial->waits, 0.5);
-		figures->latency_p99_ns = wait_quantile_ns(trial->waits, 0.99);
-		figures->failed_pct =
-			100 * (double) tally->failures / (double) (tally->failures + tally->operations);
-	}
-	else if (row->sums[side].waits == NULL)
-	{
-		set_wait_figures(figures, trial->waits);
-		add_warnings(result, measurement_warnings(trial) & WARNING_BIT(WARN_waits_cut));
+		Verdict verdict = judge_cost(row, pair, (CostKind) cost, confidence);
+
+		result->costs[cost] = (Change){verdict.change_pct, verdict.low_pct, verdict.high_pct};
 	}
 }
 
+static void
+add_profile(ResultRow *result, const Agenda *agenda, const Task *task, Pair pair)
+{
+	const Words *changed = &agenda->result.changed_functions;
+	double confidence = agenda->options->confidence;
+
+	summarize_profile(&task->symbols[pair.baseline], &task->symbols[pair.candidate], changed,
+					  confidence,
+					  (Shares *[]){&result->sides[0].symbols, &result->sides[1].symbols},
+					  &result->symbol_margins);
+	summarize_profile(&task->lock_callers[pair.baseline], &task->lock_callers[pair.candidate],
+					  changed, confidence,
+					  (Shares *[]){&result->sides[0].lock_callers, &result->sides[1].lock_callers},
+					  &result->lock_caller_margins);
+}
+
+static void
+set_verdict(ResultRow *result, const Judgement *judgement)
+{
+	const Verdict *verdict = &judgement->verdict;
+	bool differs = verdict->kind == VERDICT_FASTER || verdict->kind == VERDICT_SLOWER;
+
+	result->verdict = verdict->kind;
+	if (differs && row_warns(result, WARN_one_instance) &&
+		fmin(fabs(verdict->low_pct), fabs(verdict->high_pct)) < INSTANCES_DIFFER_BY_PCT)
+		result->verdict = VERDICT_UNDECIDED;
+	result->change_pct = verdict->change_pct;
+	result->low_pct = verdict->low_pct;
+	result->high_pct = verdict->high_pct;
+	result->pairs_needed = ceil(verdict->data_needed * judgement->sample_count);
+	result->seconds_needed = judgement->seconds_needed;
+	if (isfinite(result->seconds_needed))
+		result->duration_needed = psprintf("PT%.0fS", result->seconds_needed);
+}
+
 static ResultRow
-compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row, SectionType type)
+compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row, Pair pair)
 {
 	const Task *task = row->subject;
-	Judgement judgement = judge_row(row, agenda->options->margin_pct, experiment->rules.confidence);
+	Judgement judgement =
+		judge_row(row, pair, agenda->options->margin_pct, experiment->rules.confidence);
 	ResultRow result = begin_row(experiment, row, judgement.warnings);
+	const int numbers[] = {pair.baseline, pair.candidate};
 
 	for (int side = 0; side < 2; side++)
 	{
-		result.sides[side] = lock_side(row, side);
-		result.sides[side].runs = (Numbers){row->rounds, row_round_rates(row, side)};
-		result.sides[side].wait_events = task->wait_events[side];
-		result.sides[side].symbols = task->symbols[side];
-		result.sides[side].lock_callers = task->lock_callers[side];
-		add_trial(&result, row, side, type);
+		result.sides[side] = result_side(row, numbers[side]);
+		result.sides[side].runs = (Numbers){row->rounds, row_round_rates(row, numbers[side])};
 	}
-	result.verdict = judgement.verdict.kind;
-	result.change_pct = judgement.verdict.change_pct;
-	result.low_pct = judgement.verdict.low_pct;
-	result.high_pct = judgement.verdict.high_pct;
+	set_verdict(&result, &judgement);
+	set_counts(&result, task->planned, pair);
+	add_costs(&result, agenda, row, pair);
+	add_profile(&result, agenda, task, pair);
 	result.margin_pct = agenda->options->margin_pct;
 	result.row_confidence = experiment->rules.confidence;
 	result.slice_ms = (double) row->schedule.slice_ns / NANOS_PER_MS;
-	result.pairs_needed = ceil(judgement.verdict.data_needed * judgement.sample_count);
-	result.seconds_needed = judgement.seconds_needed;
-	if (isfinite(result.seconds_needed))
-		result.duration_needed = psprintf("PT%.0fS", result.seconds_needed);
 	return result;
 }
 
@@ -89,15 +131,16 @@ static void
 add_rows(Agenda *agenda, const Experiment *experiment, const Row *row)
 {
 	Task *task = row->subject;
-	Section *section = &agenda->result.sections.items[task->section];
+	Section *section = section_of(agenda, task);
 
 	if (section->type == SECTION_RUN)
 		add_warnings(list_add(&section->rows, task->run), task->warnings);
-	else if (has_verdicts(section))
-		(void) list_add(&section->rows, compared_row(agenda, experiment, row, section->type));
+	for (int n = 0; has_verdicts(section) && n < pair_count(row->side_count); n++)
+		(void) list_add(&section[n].rows,
+						compared_row(agenda, experiment, row, nth_pair(row->side_count, n)));
 	for (int side = 0; section->type == SECTION_SWEEP && side < row->side_count; side++)
 		list_add(&section->rows, begin_row(experiment, row, row_side_warnings(row, side)))
-			->sides[0] = lock_side(row, side);
+			->sides[0] = result_side(row, side);
 }
 
 /* Every row that has had a round gives a result. */
@@ -109,7 +152,6 @@ collect_rows(Agenda *agenda, const Experiment *experiment)
 	for (const Row *row = experiment->rows; row < experiment->rows + experiment->row_count; row++)
 		if (row->rounds > 0)
 			add_rows(agenda, experiment, row);
-	drop_empty_sections(result);
 	result->period_seconds = rint((double) measured_period_ns(experiment) / NANOS_PER_MS) / 1000;
 	for (int code = 0; code < WARNING_COUNT; code++)
 		(void) list_add(&result->warnings,

@@ -15,19 +15,20 @@
 /* For --precision with no --time-budget. */
 #define USUAL_PRECISION_LIMIT_NS (600 * NANOS_PER_SEC)
 
-/* Where the trial is reported, it gets this part of a row's time. */
-#define REPORTED_TRIAL_SHARE 10
-
 #define PGBENCH_START_UP_NS(clients) (700 * NANOS_PER_MS + 8 * NANOS_PER_MS * (clients))
 #define SHORTEST_PGBENCH_TRIAL_NS NANOS_PER_SEC
 #define SHORTEST_PGBENCH_ROUND_NS (100 * NANOS_PER_MS)
 
-/* Each side runs this long for a profile, and the pass takes about so long in all. */
-#define PROFILE_NS (3 * NANOS_PER_SEC)
-#define PROFILE_PASS_NS (10 * NANOS_PER_SEC)
+/* A profile has so many passes, in each of which a side runs this long.  It takes about so long in all. */
+#define PROFILE_PASSES 6
+#define PROFILE_PASS_NS (600 * NANOS_PER_MS)
+#define WHOLE_PROFILE_NS (20 * NANOS_PER_SEC)
+
+/* A patched server may hang.  It is given this long to answer, beyond three times the round's length. */
+#define PATIENCE_NS(workers) (45 * NANOS_PER_SEC + 100 * NANOS_PER_MS * (workers))
 
 /* Upper bounds for the files: of a row without its lists, a number, and all the rest. */
-#define ROW_BYTES 4096
+#define ROW_BYTES 8192
 #define NUMBER_BYTES 32
 #define OTHER_BYTES 65536
 
@@ -37,30 +38,14 @@ typedef struct Stage
 	const Experiment *experiment;
 } Stage;
 
-static const Section *
-section_of(const Agenda *agenda, const Task *task)
-{
-	return &agenda->result.sections.items[task->section];
-}
-
-/*
- * A control pairs the baseline's instances off.  If one served on both sides,
- * whatever sets it apart would cancel out, and the control could not show it.
- */
 static int
-instance_pairs(const Agenda *agenda, const Section *section)
+instances_of(const Agenda *agenda, const Task *task)
 {
-	if (section->type < SECTION_SERVERS)
-		return 1;
-	return section->control ? agenda->instance_count / 2 : agenda->instance_count;
-}
+	const Section *section = section_of(agenda, task);
 
-static void
-sessions_for_round(const Agenda *agenda, const Task *task, int pair, Session *sessions[2])
-{
-	for (int side = 0; side < 2; side++)
-		sessions[side] = section_of(agenda, task)->control ? agenda->instances[0][2 * pair + side]
-														   : agenda->instances[side][pair];
+	if (section->type < SECTION_SERVERS)
+		return task->sides->layouts;
+	return section->control ? agenda->instance_count / 2 : agenda->instance_count;
 }
 
 static int64
@@ -75,29 +60,40 @@ pause_between_rounds(void *stage, int64 nanoseconds)
 	return pause_for(nanoseconds, ((Stage *) stage)->experiment);
 }
 
+static void
+limit_silence(const RoundPlan *plan)
+{
+	longest_silence_ns = PATIENCE_NS(plan->row->workers);
+	for (const Slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++)
+		longest_silence_ns += 3 * (slice->settle_ns + slice->measure_ns);
+}
+
 static bool
 run_round(void *stage, const RoundPlan *plan, Measurement *by_side)
 {
 	Agenda *agenda = ((Stage *) stage)->agenda;
 	Task *task = plan->row->subject;
-	const Contest *contest = task->contest;
+	const SideList *sides = task->sides;
 	SectionType type = section_of(agenda, task)->type;
-	Session *sessions[2];
+	Session *sessions[MAX_SERVER_SIDES];
 
+	agenda->running = task;
+	if (agenda->options->command == COMMAND_PATCH)
+		limit_silence(plan);
 	show_progress(((Stage *) stage)->experiment);
 	if (type == SECTION_RUN)
 	{
 		/* The row itself is the result, so the planner only has to count the round. */
 		by_side->tally = (Tally){.operations = 1, .elapsed_ns = plan->slices[0].measure_ns};
-		return run_lock_once(agenda->server, contest->locks[0], &contest->workloads[0],
-							 task->workers, plan->slices[0].measure_ns, &task->run);
+		return run_lock_once(agenda->server, sides->names[0], &sides->workloads[0], task->workers,
+							 plan->slices[0].measure_ns, &task->run);
 	}
 	if (type < SECTION_SERVERS)
-		return run_lock_round(agenda->server, contest, plan, by_side);
+		return run_one_server_round(agenda->server, sides, plan, by_side);
 	sessions_for_round(agenda, task, plan->instance, sessions);
 	if (type == SECTION_SERVERS)
-		return run_two_server_round(sessions, contest, plan, &task->timetable, by_side);
-	return run_pgbench_round(agenda->pgbench, sessions, contest, plan, task->wait_events, by_side);
+		return run_timetabled_round(sessions, sides, plan, &task->timetable, by_side);
+	return run_pgbench_round(agenda->pgbench, sessions, sides, plan, by_side);
 }
 
 /* Of each section on two servers, the last row is profiled: it has the most contention. */
@@ -116,26 +112,34 @@ profiling_ns(const Agenda *agenda)
 	int64 total_ns = 0;
 
 	for_each(task, &agenda->tasks)
-		total_ns += is_profiled(agenda, task) ? PROFILE_PASS_NS : 0;
+		total_ns += is_profiled(agenda, task) ? WHOLE_PROFILE_NS : 0;
 	return total_ns;
 }
 
-/* perf slows what it watches, so this round counts for no rate. */
+/* perf slows what it watches, so this round counts for no rate.  Each pass takes the next instance. */
 static bool
-profile_row(Stage *stage, const Row *row)
+profile_pass(Stage *stage, const Row *row, int pass)
 {
 	Task *task = row->subject;
-	Slice slices[] = {{0, 0, PROFILE_NS}, {1, 0, PROFILE_NS}};
-	Measurement ignored[2] = {0};
-	Profile profiles[2];
-	Session *sessions[2];
+	Slice slices[MAX_SERVER_SIDES];
+	RoundPlan plan = {row, .instance = pass % row->instances, .seed = pass, .slices = slices,
+					  .slice_count = row->side_count};
+	Measurement ignored[MAX_SERVER_SIDES] = {0};
+	Profile profiles[MAX_SERVER_SIDES];
+	Session *sessions[MAX_SERVER_SIDES];
+	bool going = true;
 
-	sessions_for_round(stage->agenda, task, 0, sessions);
-	return start_profile(&profiles[0], sessions[0], 0) &&
-		start_profile(&profiles[1], sessions[1], 1) &&
-		run_round(stage, &(RoundPlan){row, .slices = slices, .slice_count = 2}, ignored) &&
-		finish_profile(&profiles[0], &task->symbols[0], &task->lock_callers[0]) &&
-		finish_profile(&profiles[1], &task->symbols[1], &task->lock_callers[1]);
+	sessions_for_round(stage->agenda, task, plan.instance, sessions);
+	for (int side = 0; going && side < row->side_count; side++)
+	{
+		slices[side] = (Slice){(side + pass) % row->side_count, 0, PROFILE_PASS_NS};
+		going = start_profile(&profiles[side], sessions[side], side);
+	}
+	going = going && run_round(stage, &plan, ignored);
+	for (int side = 0; going && side < row->side_count; side++)
+		going = finish_profile(&profiles[side], list_add(&task->symbols[side], (Shares){0}),
+							   list_add(&task->lock_callers[side], (Shares){0}));
+	return going;
 }
 
 static Experiment
@@ -150,11 +154,10 @@ experiment_with_rows(Agenda *agenda)
 
 		experiment.rows[experiment.row_count++] = (Row){
 			.workers = task->workers,
-			.side_count = task->contest->side_count,
+			.side_count = task->sides->count,
 			.paired = has_verdicts(section),
-			.instances = instance_pairs(agenda, section),
+			.instances = instances_of(agenda, task),
 			.start_up_ns = pgbench ? PGBENCH_START_UP_NS(task->workers) : 0,
-			.trial_share = pgbench || agenda->with_tails ? REPORTED_TRIAL_SHARE : 0,
 			.least_trial_ns = pgbench ? SHORTEST_PGBENCH_TRIAL_NS : 0,
 			.least_round_ns = pgbench ? SHORTEST_PGBENCH_ROUND_NS / 2 : 0,
 			.subject = task,
@@ -202,7 +205,7 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 		.precision_pct = options->precision_pct,
 		.spread_ns = in_nanoseconds(options->spread),
 		.unbroken = options->command == COMMAND_RUN,
-		.confidence = confidence_per_row(options->confidence, experiment->row_count),
+		.confidence = confidence_per_row(options->confidence, interval_count(agenda)),
 		.seed = options->seed >= 0 ? options->seed : clock_ns() / NANOS_PER_US % 1000000000,
 	};
 	rules->side_ns = side_time_ns(agenda, experiment);
@@ -243,17 +246,23 @@ reserve_files(const Agenda *agenda, const Experiment *experiment, Options *optio
 
 	for_each(task, &agenda->tasks)
 	{
-		const Contest *contest = task->contest;
+		const SideList *sides = task->sides;
 
-		for (int side = 0; side < contest->side_count; side++)
+		/* Each side of a comparison appears once for every other. */
+		double copies = has_verdicts(section_of(agenda, task)) ? sides->count - 1 : 1;
+
+		for (int side = 0; side < sides->count; side++)
 		{
-			const Workload *workload = &contest->workloads[Min(side, 1)];
+			const Workload *workload = &sides->workloads[side];
 
 			/* A control character takes six bytes in JSON. */
-			rows_bytes += ROW_BYTES;
+			rows_bytes += ROW_BYTES * copies;
+			rows_bytes +=
+				sides->names[side] != NULL ? 6.0 * (double) strlen(sides->names[side]) : 0;
 			if (workload->message != NULL)
 				rows_bytes += 6.0 * (double) (strlen(workload->message) + strlen(workload->pin));
-			samples_bytes += NUMBER_BYTES * (experiment->rules.unbroken ? task->workers : rounds);
+			samples_bytes +=
+				copies * NUMBER_BYTES * (experiment->rules.unbroken ? task->workers : rounds);
 		}
 	}
 	if ((options->json.path || options->csv.path) && rows_bytes + samples_bytes > MAX_FILE_MB * 1e6)
@@ -269,12 +278,12 @@ show_progress_of(Agenda *agenda, const Experiment *experiment)
 {
 	if (agenda->server != NULL)
 		agenda->server->experiment = experiment;
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < agenda->server_sides; side++)
 		for (int i = 0; i < agenda->instance_count; i++)
 			agenda->instances[side][i]->experiment = experiment;
 }
 
-Result
+void
 measure(Agenda *agenda, Options *options)
 {
 	Experiment experiment = experiment_with_rows(agenda);
@@ -297,10 +306,12 @@ measure(Agenda *agenda, Options *options)
 	agenda->result.complete =
 		run_experiment(&experiment, &(Runner){now, pause_between_rounds, run_round, &stage});
 	for (const Row *row = experiment.rows; row < experiment.rows + experiment.row_count; row++)
-		if (agenda->result.complete && is_profiled(agenda, row->subject))
-			agenda->result.complete = profile_row(&stage, row);
+		for (int pass = 0; pass < PROFILE_PASSES && is_profiled(agenda, row->subject); pass++)
+			agenda->result.complete = agenda->result.complete && profile_pass(&stage, row, pass);
 	show_progress_of(agenda, NULL);
 	clear_progress(&experiment);
 	collect_rows(agenda, &experiment);
-	return agenda->result;
+	if (!agenda->result.complete)
+		blame_patch_if_broken(agenda);
+	drop_empty_sections(&agenda->result);
 }

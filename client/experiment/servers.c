@@ -34,7 +34,10 @@ meet_one_server(Agenda *agenda)
 	const Options *options = agenda->options;
 
 	agenda->server = open_session(options->dbname, options->prompt);
-	require_extension(agenda->server, options->command != COMMAND_RUN);
+	if (options->command == COMMAND_RUN)
+		require_extension(agenda->server, "spinlock_run", "1.0");
+	else
+		require_extension(agenda->server, "spinlock_round", "1.1");
 	agenda->result.environment = read_environment(agenda->server);
 	prepare_for_locks(agenda, agenda->server);
 }
@@ -57,39 +60,56 @@ what_instances_leave_out(const Words binaries[2], int instances, bool assertions
 	return warnings_that_apply(applies);
 }
 
+/* Returns its environment. */
+static Facts
+meet_instance(Agenda *agenda, int side, int instance, bool for_locks)
+{
+	const Options *options = agenda->options;
+
+	/* The versions of a patch follow each other in the list of candidates. */
+	const char *conninfo = side == 0
+		? options->servers[0].items[instance]
+		: options->servers[1].items[(side - 1) * agenda->instance_count + instance];
+	Session *session = agenda->instances[side][instance] = open_session(conninfo, options->prompt);
+
+	if (for_locks)
+	{
+		require_extension(session, "spinlock_round", "1.1");
+		prepare_for_locks(agenda, session);
+		read_clock_offset(session);
+	}
+	return read_environment(session);
+}
+
+/* The report describes the baseline and the first candidate. */
 void
 meet_two_servers(Agenda *agenda, bool for_locks)
 {
 	const Options *options = agenda->options;
+	int candidates = Max(options->plan.versions.count, 1);
 	Facts environments[2] = {0};
 	Words binaries[2] = {0};
 	bool assertions = false;
 
+	agenda->server_sides = 1 + candidates;
 	agenda->instance_count = options->servers[0].count;
 	if (agenda->instance_count == 0 || agenda->instance_count > MAX_INSTANCES ||
-		options->servers[1].count != agenda->instance_count)
+		agenda->server_sides > MAX_SERVER_SIDES ||
+		options->servers[1].count != candidates * agenda->instance_count)
 		fail_usage(
 			"servers needs --baseline and --candidate, each the same number of times, at most %d",
 			MAX_INSTANCES);
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < agenda->server_sides; side++)
 	{
 		for (int i = 0; i < agenda->instance_count; i++)
 		{
-			Session *session = open_session(options->servers[side].items[i], options->prompt);
-			Facts environment;
+			Facts environment = meet_instance(agenda, side, i, for_locks);
 
-			agenda->instances[side][i] = session;
-			if (for_locks)
-			{
-				require_extension(session, true);
-				prepare_for_locks(agenda, session);
-				read_clock_offset(session);
-			}
-			environment = read_environment(session);
-			if (i == 0)
-				environments[side] = environment;
-			intern_word(&binaries[side], find_fact(&environment, "server_hash"));
 			assertions |= strcmp(find_fact(&environment, "assertions"), "on") == 0;
+			if (side < 2)
+				intern_word(&binaries[side], find_fact(&environment, "server_hash"));
+			if (side < 2 && i == 0)
+				environments[side] = environment;
 		}
 	}
 	note_differing_settings((Session *[]){agenda->instances[0][0], agenda->instances[1][0]},
@@ -97,6 +117,19 @@ meet_two_servers(Agenda *agenda, bool for_locks)
 	agenda->of_instances = what_instances_leave_out(binaries, agenda->instance_count, assertions);
 	agenda->result.environment = environments[0];
 	agenda->result.candidate_environment = environments[1];
+}
+
+/*
+ * A control pairs the baseline's instances off.  If one served on both sides,
+ * whatever sets it apart would cancel out, and the control could not show it.
+ */
+void
+sessions_for_round(const Agenda *agenda, const Task *task, int instance, Session **sessions)
+{
+	for (int side = 0; side < task->sides->count; side++)
+		sessions[side] = section_of(agenda, task)->control
+			? agenda->instances[0][2 * instance + side]
+			: agenda->instances[side][instance];
 }
 
 /* A script of the user's may need no tables, so their absence is for pgbench to report. */

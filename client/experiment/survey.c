@@ -1,13 +1,25 @@
 /*
  * survey.c
- *	  The questions that the lock threads on pgsql-hackers have asked.
+ *	  The questions that the lock threads on pgsql-hackers have asked, and the
+ *	  survey of the server's paths.
  */
 #include "postgres_fe.h"
 
 #include "experiment/agenda.h"
 #include "sides/server_facts.h"
 
-static const Question questions[] = {
+typedef struct Asked
+{
+	const char *title;
+	const char *baseline;
+	const char *candidate;
+	const char *fields;
+	int counts;
+	bool control;
+	const char *candidate_fields;
+} Asked;
+
+static const Asked questions[] = {
 	{"Control: do two copies of the server's lock read the same?", "s_lock", "twin", NULL,
 	 ALONE | ALL_CPUS, true},
 	{"Does an unlocked test in the wait loop (TAS_SPIN) help?", "tas", "ttas", NULL,
@@ -38,7 +50,7 @@ static const Question questions[] = {
 
 /* A question about a delay or a socket that this machine lacks is left out. */
 static bool
-can_be_put(const Agenda *agenda, const Words *available, const Question *question)
+can_be_put(const Agenda *agenda, const Words *available, const Asked *question)
 {
 	if ((question->counts == ONE_SOCKET && agenda->cores_in_a_socket < 2) ||
 		(question->counts == ONE_CACHE && agenda->cores_in_a_cache < 2))
@@ -55,11 +67,35 @@ plan_survey(Agenda *agenda)
 
 	agenda->cores_in_a_socket = cores_in_first_of_several(agenda->server, "socket", "true");
 	agenda->cores_in_a_cache = cores_in_first_of_several(agenda->server, "cache", "socket");
-	for (const Question *question = questions; question < questions + lengthof(questions);
-		 question++)
+	for (const Asked *question = questions; question < questions + lengthof(questions); question++)
 		if (can_be_put(agenda, &available, question))
-			add_question(agenda, SECTION_COMPARE, question);
+			add_question(agenda,
+						 &(Question){{SECTION_COMPARE, question->title, question->control},
+									 {2, (const char *[]){question->baseline, question->candidate}},
+									 question->fields,
+									 question->candidate_fields,
+									 .counts = question->counts});
 	if (can_pin && !agenda->options->dry_run &&
 		agenda->workers.values[agenda->workers.length - 1] > 1)
 		agenda->result.line_latency = read_line_latency(agenda->server);
+}
+
+/* Each path has rows of its own, so that one does not evict another's pages or fill its queues. */
+void
+plan_paths(Agenda *agenda)
+{
+	Words names = agenda->options->operands;
+	Facts available;
+
+	require_extension(agenda->server, "spinlock_paths", "1.2");
+	available = available_paths(agenda->server, names.count == 0);
+	for (int i = 0; agenda->options->operands.count == 0 && i < available.count; i++)
+		(void) list_add(&names, available.items[i].name);
+	for_each(name, &names)
+	{
+		Section heading = {SECTION_SWEEP, "Throughput by workers"};
+
+		heading.stands_for = find_fact(&available, *name);
+		add_question(agenda, &(Question){heading, {1, name}, .default_fields = "think_ns=0"});
+	}
 }

@@ -6,30 +6,25 @@
 
 #include <math.h>
 
+#include "cli/values.h"
 #include "report/layout.h"
 #include "report/text_parts.h"
 
-/* Of gains, and again of losses; the tables have the rest. */
-#define MOST_FINDINGS 4
+/* Of gains, and again of losses; the table has the rest. */
+#define MOST_NAMED 4
 
 /* The large effects of lock patches have needed about so many. */
 #define MANY_CPUS 32
 
-typedef struct Finding
+/* Advice to run more instances than this, or for longer, helps nobody. */
+#define MOST_ADVISED_INSTANCES 32
+#define LONGEST_ADVISED_SECONDS (24 * 3600.0)
+
+void
+put_answer(StringInfo out, const char *sentence)
 {
-	const Section *section;
-	const ResultRow *row;
-} Finding;
-
-typedef LIST_OF(Finding) Findings;
-
-/* These say that a figure may be wrong, not only what lies behind it. */
-static const WarningCode grave_warnings[] = {WARN_busy_machine,	  WARN_steal,
-											 WARN_throttled,	  WARN_short_run,
-											 WARN_assert_build,	  WARN_header_mismatch,
-											 WARN_overlap,		  WARN_failed_transactions,
-											 WARN_different_data, WARN_unoptimized_build,
-											 WARN_misplaced_lock};
+	put_wrapped(out, "  - ", sentence);
+}
 
 /* Rounded up, so that the claim stays true. */
 static const char *
@@ -72,41 +67,44 @@ rows_with(const Result *result, VerdictKind verdict, bool control)
 
 	for_each(section, &result->sections)
 		for_each(row, &section->rows)
-			if (has_verdicts(section) && section->control == control &&
+			if ((control ? has_verdicts(section) && section->control : judges_candidate(section)) &&
 				row->verdict == (int) verdict)
-				(void) list_add(&findings, (Finding){section, row});
+				(void) list_add(&findings, (Finding){result, section, row});
 	return findings;
 }
 
-static const char *
-where(const Result *result, const Finding *finding)
+/* Such as "in wal_insert at 8 workers". */
+const char *
+where(const Finding *finding)
 {
 	Axes axes = section_axes(finding->section);
 	const char *place = row_place(finding->section, &axes, finding->row);
-	const char *fields = unusual_fields(finding->row, &axes);
 
-	if (result->patch.count > 0 && finding->section->title != NULL)
-		return psprintf("at %s in \"%s\"", place, shortened(finding->section->title, LINE_WIDTH));
-	return psprintf("at %s%s%s", place, *fields ? " with " : "", fields);
+	if (finding->result->sections.count == 1 && finding->result->patch.count == 0)
+		return psprintf("at %s", place);
+	return psprintf("in %s at %s", section_label(finding->result, finding->section), place);
 }
 
-static void
-put_finding(StringInfo out, const Result *result, const Finding *finding)
+/* Where instances are the samples, their number limits the width however long each is measured. */
+const char *
+what_would_decide(const Section *section, const ResultRow *row)
 {
-	const ResultRow *row = finding->row;
-	const char *baseline = shortened(row->sides[0].lock, 2 * LINE_WIDTH);
-	const char *candidate = shortened(row->sides[1].lock, 2 * LINE_WIDTH);
+	bool by_instances = section->type >= SECTION_SERVERS && !row_warns(row, WARN_one_instance);
 
-	if (result->patch.count > 0 || strcmp(baseline, candidate) == 0)
-	{
-		baseline = result->patch.count > 0 ? "the base" : "the baseline";
-		candidate = result->patch.count > 0 ? "The patch" : "The candidate";
-	}
-	put_wrapped(out, "  - ",
-				psprintf("%s is %s than %s %s: its rate is %s %s (interval %s to %s).", candidate,
-						 verdict_names[row->verdict], baseline, where(result, finding),
-						 as_change(row->change_pct) + 1, row->change_pct > 0 ? "higher" : "lower",
-						 as_change(row->low_pct), as_change(row->high_pct)));
+	if (row_warns(row, WARN_one_instance) && row->low_pct * row->high_pct > 0)
+		return "only more instances can decide it";
+	if (by_instances && row->pairs_needed > MOST_ADVISED_INSTANCES)
+		return "it would take over 32 instances, or a quieter machine, to decide it";
+	if (by_instances && row->pairs_needed > 0)
+		return psprintf(
+			"about %.0f instances%s may decide it", row->pairs_needed,
+			row->seconds_needed <= LONGEST_ADVISED_SECONDS
+				? psprintf(" and a --duration of %s", format_duration(row->seconds_needed))
+				: "");
+	if (row->seconds_needed <= LONGEST_ADVISED_SECONDS)
+		return psprintf("a --duration of about %s may decide it",
+						format_duration(row->seconds_needed));
+	return "no practical time would decide it";
 }
 
 static const char *
@@ -115,56 +113,68 @@ as_rows(int count)
 	return psprintf("%d row%s", count, count == 1 ? "" : "s");
 }
 
+/* The surest is given in full, and the next few are named. */
 static void
-put_differences(StringInfo out, const Result *result, VerdictKind verdict)
+put_differences_in_rate(StringInfo out, const Result *result, VerdictKind verdict)
 {
 	Findings findings = rows_with(result, verdict, false);
+	const char *baseline = "the base";
+	const char *candidate = "The patch";
+	Words others = {0};
+	const ResultRow *row;
 
+	if (findings.count == 0)
+		return;
 	list_sort(&findings, compare_findings);
-	for (int i = 0; i < Min(findings.count, MOST_FINDINGS); i++)
-		put_finding(out, result, &findings.items[i]);
-	if (findings.count > MOST_FINDINGS)
-		put_wrapped(out, "  - ",
-					psprintf("The tables below have %s more with the verdict \"%s\".",
-							 as_rows(findings.count - MOST_FINDINGS), verdict_names[verdict]));
+	row = findings.items[0].row;
+	if (result->patch.count == 0)
+	{
+		bool own_names =
+			!same_text(row->sides[0].lock, row->sides[1].lock) && result->sections.count == 1;
+
+		baseline = own_names ? elided(row->sides[0].lock, LINE_WIDTH) : "the baseline";
+		candidate = own_names ? elided(row->sides[1].lock, LINE_WIDTH) : "The candidate";
+	}
+	for (int i = 1; i < findings.count; i++)
+		(void) list_add(&others, i < MOST_NAMED ? where(&findings.items[i]) : "");
+	put_answer(out,
+			   psprintf("%s is %s than %s %s: %s (%s)%s%s.", candidate, verdict_names[verdict],
+						baseline, where(&findings.items[0]), as_change(row->change_pct),
+						change_interval(row), others.count > 0 ? "; also " : "",
+						some_of(&others, MOST_NAMED - 1)));
 }
 
-/* Names the rows if they are few. */
-static const char *
-in_rows(const Result *result, const Findings *findings)
-{
-	const char *places;
-
-	if (findings->count == 0 || findings->count > 2 ||
-		(result->sections.count > 1 && result->patch.count == 0))
-		return psprintf("in %s", as_rows(findings->count));
-	places = where(result, &findings->items[0]);
-	return findings->count == 1 ? places
-								: psprintf("%s and %s", places, where(result, &findings->items[1]));
-}
-
-static const ResultRow *
-widest_row(const Findings *findings, const ResultRow *widest)
+static const Finding *
+widest_of(const Findings *findings, const Finding *widest)
 {
 	for_each(finding, findings)
-		if (widest == NULL || largest_change(finding->row) > largest_change(widest))
-			widest = finding->row;
+		if (widest == NULL || largest_change(finding->row) > largest_change(widest->row))
+			widest = finding;
 	return widest;
 }
 
 static void
-put_undecided(StringInfo out, const Result *result)
+put_the_rest(StringInfo out, const Result *result)
 {
-	Findings findings = rows_with(result, VERDICT_UNDECIDED, false);
-	const ResultRow *widest = widest_row(&findings, NULL);
+	int same = count_verdicts(result, VERDICT_SAME);
+	Findings undecided = rows_with(result, VERDICT_UNDECIDED, false);
+	const Finding *widest = widest_of(&undecided, NULL);
+	const char *unit = versions_of(result).count > 0 ? "cell" : "row";
+	StringInfo text = makeStringInfo();
 
-	if (widest != NULL)
-		put_wrapped(
-			out, "  - ",
-			psprintf("It is undecided which is faster %s, which does not mean equal; %s%s%s.",
-					 in_rows(result, &findings),
-					 findings.count > 1 ? "in the least precise one, " : "",
-					 largest_change(widest) < 1000 ? "there is " : "", what_is_ruled_out(widest)));
+	if (same > 0)
+		appendStringInfo(text, "%d %s%s the same to within %g%%. ", same, unit,
+						 same == 1 ? " is" : "s are", result->margin_pct);
+	if (undecided.count == 1)
+		appendStringInfo(text, "It is undecided %s, which does not mean equal: %s; %s.",
+						 where(widest), what_is_ruled_out(widest->row),
+						 what_would_decide(widest->section, widest->row));
+	else if (undecided.count > 1)
+		appendStringInfo(
+			text, "%d %ss are undecided, which does not mean equal; in the least precise, %s.",
+			undecided.count, unit, what_is_ruled_out(widest->row));
+	if (text->len > 0)
+		put_answer(out, text->data);
 }
 
 static void
@@ -172,104 +182,132 @@ put_control(StringInfo out, const Result *result)
 {
 	Findings same = rows_with(result, VERDICT_SAME, true);
 	Findings undecided = rows_with(result, VERDICT_UNDECIDED, true);
-	const ResultRow *widest = widest_row(&undecided, widest_row(&same, NULL));
+	const Finding *widest = widest_of(&undecided, widest_of(&same, NULL));
 
 	if (rows_with(result, VERDICT_FASTER, true).count +
 			rows_with(result, VERDICT_SLOWER, true).count >
 		0)
-		put_wrapped(
-			out, "  - ",
+		put_answer(
+			out,
 			"CAUTION: the control, with the same code on both sides, shows a difference. Distrust any change here that is no larger than the control's.");
 	else if (widest != NULL)
-		put_wrapped(
-			out, "  - ",
-			psprintf("The control, with the same code on both sides, shows no difference (%s).",
-					 what_is_ruled_out(widest)));
+		put_answer(
+			out, psprintf("The control shows no difference (%s).", what_is_ruled_out(widest->row)));
 }
 
 /* A patch's report is mailed to readers who will think of their own machines. */
 static void
-put_machine_size(StringInfo out, const Result *result)
+put_limits(StringInfo out, const Result *result)
 {
-	const char *text = find_fact(&result->environment, "usable_cpus");
-	long cpus = text != NULL ? strtol(text, NULL, 10) : 0;
+	long cpus = strtol(find_fact(&result->environment, "usable_cpus"), NULL, 10);
 
+	if (row_warns(result->sections.items[0].rows.items, WARN_one_instance))
+		put_answer(
+			out,
+			"This compares one running server with another, and not their builds or settings.");
 	if (result->patch.count > 0 && cpus > 0 && cpus < MANY_CPUS)
-		put_wrapped(out, "  - ",
-					psprintf("This machine has only %ld CPU%s; a large one may differ.", cpus,
-							 cpus == 1 ? "" : "s"));
-}
-
-static void
-put_cautions(StringInfo out, const Result *result)
-{
-	StringInfo codes = makeStringInfo();
-
-	for (size_t i = 0; i < lengthof(grave_warnings); i++)
-	{
-		int count = 0;
-		int rows = 0;
-
-		for_each(section, &result->sections)
-		{
-			rows += section->rows.count;
-			for_each(row, &section->rows)
-				count += row_warns(row, grave_warnings[i]);
-		}
-		if (count > 0)
-			appendStringInfo(codes, "%s%s in %d of %s", codes->len > 0 ? ", " : "",
-							 warning_texts[grave_warnings[i]].code, count, as_rows(rows));
-	}
-	if (codes->len > 0)
-		put_wrapped(out, "  - ", psprintf("Read the notes before quoting this: %s.", codes->data));
+		put_answer(out,
+				   psprintf("This machine has only %ld CPU%s; a large one may differ.", cpus,
+							cpus == 1 ? "" : "s"));
 }
 
 static void
 put_verdicts(StringInfo out, const Result *result)
 {
-	Findings same = rows_with(result, VERDICT_SAME, false);
-	bool faster = rows_with(result, VERDICT_FASTER, false).count > 0;
-	bool slower = rows_with(result, VERDICT_SLOWER, false).count > 0;
+	bool faster = count_verdicts(result, VERDICT_FASTER) > 0;
+	bool slower = count_verdicts(result, VERDICT_SLOWER) > 0;
 
-	put_differences(out, result, VERDICT_FASTER);
-	put_differences(out, result, VERDICT_SLOWER);
+	if (versions_of(result).count > 0)
+		put_version_answers(out, result);
+	else
+	{
+		put_differences_in_rate(out, result, VERDICT_FASTER);
+		put_differences_in_rate(out, result, VERDICT_SLOWER);
+	}
 	if (!faster || !slower)
-		put_wrapped(out, "  - ",
-					faster		 ? "No row shows a loss."
-						: slower ? "No row shows a gain."
-								 : "No row shows a gain or a loss.");
-	if (same.count > 0)
-		put_wrapped(out, "  - ",
-					psprintf("The two sides are within %g%% of each other %s.", result->margin_pct,
-							 in_rows(result, &same)));
-	put_undecided(out, result);
+		put_answer(out,
+				   psprintf("No row shows %s.",
+							faster		 ? "a loss"
+								: slower ? "a gain"
+										 : "a gain or a loss"));
+	put_the_rest(out, result);
+	put_cost_answers(out, result);
+	put_count_answers(out, result);
 	put_control(out, result);
-	put_machine_size(out, result);
+	put_limits(out, result);
 }
 
-/* Rates have no verdict, so this only says where the highest was. */
-static void
-put_highest_rate(StringInfo out, const Section *section)
+static const ResultRow *
+fastest_row(const Section *section)
 {
 	const ResultRow *best = &section->rows.items[0];
 
 	for_each(row, &section->rows)
 		if (row->sides[0].figures.ops_per_sec > best->sides[0].figures.ops_per_sec)
 			best = row;
-	put_wrapped(out, "  - ",
-				psprintf("%s made %s acquisitions a second at %s%s.",
-						 shortened(best->sides[0].lock, 2 * LINE_WIDTH),
-						 as_count(best->sides[0].figures.ops_per_sec), count_phrase(section, best),
-						 section->rows.count > 1 ? ", the highest rate measured" : ""));
+	return best;
+}
+
+/* Rates have no verdict, so this only says where the highest was. */
+static void
+put_highest_rate(StringInfo out, const Section *section)
+{
+	const ResultRow *best = fastest_row(section);
+
+	put_answer(out,
+			   psprintf("%s made %s operations a second at %s%s.",
+						elided(best->sides[0].lock, LINE_WIDTH),
+						as_count(best->sides[0].figures.ops_per_sec), count_phrase(section, best),
+						section->rows.count > 1 ? ", the highest rate measured" : ""));
+}
+
+/* Returns the first row whose rate is surely below that of fewer workers, while each had a CPU. */
+static const ResultRow *
+row_past_the_peak(const Section *section)
+{
+	for_each(row, &section->rows)
+		for (const ResultRow *fewer = section->rows.items; fewer < row; fewer++)
+			if (!row_warns(row, WARN_oversubscribed) && fewer->workers < row->workers &&
+				row->sides[0].figures.high < fewer->sides[0].figures.low)
+				return row;
+	return NULL;
+}
+
+/* For a sweep with a section for each path. */
+static void
+put_scaling(StringInfo out, const Result *result)
+{
+	int found = 0;
+
+	for_each(section, &result->sections)
+	{
+		const ResultRow *row =
+			section->rows.count <= MAX_COUNTS ? row_past_the_peak(section) : NULL;
+		const char *wait = row != NULL ? main_wait(&row->sides[0].wait_events) : "";
+
+		if (row != NULL && found++ < 2 * MOST_NAMED)
+			put_answer(out,
+					   psprintf("%s slows down at %s, %s%s.", section_label(result, section),
+								count_phrase(section, row), *wait ? "waiting for " : "on the CPU",
+								wait));
+	}
+	if (found == 0)
+		put_answer(out, "No path is surely slower with more workers, up to the number of CPUs.");
+	else if (found > 2 * MOST_NAMED)
+		put_answer(out, psprintf("%s more in the table do too.", as_rows(found - 2 * MOST_NAMED)));
 }
 
 void
 put_answers(StringInfo out, const Result *result)
 {
-	appendStringInfoString(out, "\nAnswers\n");
-	if (has_verdicts(&result->sections.items[0]))
+	const Section *first = &result->sections.items[0];
+
+	if (has_verdicts(first))
 		put_verdicts(out, result);
+	else if (first->type == SECTION_COUNTS)
+		put_count_answers(out, result);
+	else if (first->stands_for != NULL)
+		put_scaling(out, result);
 	else
-		put_highest_rate(out, &result->sections.items[0]);
-	put_cautions(out, result);
+		put_highest_rate(out, first);
 }

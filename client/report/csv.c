@@ -121,6 +121,7 @@ put_line(const Line *line)
 			put_fact(line, false, hashes[i]);
 		put_fact(line, true, hashes[i]);
 	}
+	put_all_members(line, CSV_NEWEST);
 	line->out->len--;
 	appendStringInfoString(line->out, "\r\n");
 }

@@ -61,17 +61,22 @@ put_shared_facts(StringInfo out, const Environments *environments, const char *c
 void
 put_environments(StringInfo out, const Environments *environments)
 {
-	const char *heading = "\nDifferences\n";
-
 	appendStringInfoString(out, "\nEnvironment\n");
 	for (size_t i = 0; i < lengthof(groups); i++)
 		put_shared_facts(out, environments, groups[i]);
+}
+
+void
+put_differences(StringInfo out, const Environments *environments)
+{
+	const char *heading = "\nDifferences\n";
 
 	for (size_t i = 0; i < lengthof(groups); i++)
 	{
 		for (const char *const *fact = groups[i] + 1; *fact; fact++)
 		{
-			if (all_agree(environments, *fact))
+			/* The clock's step is measured, and differs by chance. */
+			if (all_agree(environments, *fact) || strcmp(*fact, "clock_step_ns") == 0)
 				continue;
 			appendStringInfo(out, "%s  %s\n", heading, *fact);
 			heading = "";
@@ -82,4 +87,67 @@ put_environments(StringInfo out, const Environments *environments)
 	}
 	if (*heading != '\0' && environments->count > 1)
 		appendStringInfo(out, "%s  none in these facts\n", heading);
+}
+
+/* What a reader of a mail needs in order to place the figures. */
+void
+put_machine(StringInfo out, const char *lead, const Result *result)
+{
+	static const char *const parts[][2] = {{"cpu_model", ""},
+										   {"usable_cpus", "CPU"},
+										   {"sockets", "socket"},
+										   {"hypervisor", ""},
+										   {"kernel", ""}};
+	const Facts *facts = &result->environment;
+	const char *version = find_fact(facts, "server_version");
+	StringInfo line = makeStringInfo();
+
+	for (size_t i = 0; i < lengthof(parts); i++)
+	{
+		const char *value = find_fact(facts, parts[i][0]);
+		const char *unit = parts[i][1];
+		bool one = strcmp(value, "1") == 0;
+
+		if (*value != '\0' && strcmp(value, "none") != 0 && !(one && strcmp(unit, "socket") == 0))
+			appendStringInfo(line, "%s%s%s%s%s", line->len > 0 ? ", " : "", value, *unit ? " " : "",
+							 unit, *unit && !one ? "s" : "");
+	}
+	if (*version != '\0' && result->patch.count == 0)
+		appendStringInfo(line, "%sPostgreSQL %.*s", line->len > 0 ? ", " : "",
+						 (int) strcspn(version, " "), version);
+	if (line->len > 0)
+		put_wrapped(out, lead, line->data);
+}
+
+/* "Patch 2" goes with "Patch", and before "Patch 10". */
+static int
+by_usual_place(const void *left, const void *right)
+{
+	static const char *const beginnings[] = {"Base",   "Patch",		 "Changes", "Left out",
+											 "Method", "Built with", "core",	"cache",
+											 "socket", "remote"};
+	const char *names[] = {((const Fact *) left)->name, ((const Fact *) right)->name};
+	size_t places[2] = {0};
+
+	for (int i = 0; i < 2; i++)
+		while (places[i] < lengthof(beginnings) &&
+			   strncmp(names[i], beginnings[places[i]], strlen(beginnings[places[i]])) != 0)
+			places[i]++;
+	if (places[0] != places[1])
+		return (int) places[0] - (int) places[1];
+	if (places[0] < lengthof(beginnings) && strlen(names[0]) != strlen(names[1]))
+		return strlen(names[0]) < strlen(names[1]) ? -1 : 1;
+	return strcmp(names[0], names[1]);
+}
+
+/* JSON's objects have no order, and a script that saves a file again may sort their keys. */
+Facts
+in_usual_order(const Facts *facts)
+{
+	Facts sorted = {0};
+
+	for_each(fact, facts)
+		(void) list_add(&sorted, *fact);
+	list_sort(&sorted, by_usual_place);
+	return sorted;
 }

@@ -48,6 +48,36 @@ shortened(const char *text, int most)
 	return printable(text ? pnstrdup(text, whole_characters(text, most)) : NULL);
 }
 
+/* On one line and with single spaces.  If that is too long, it ends after a whole word with "...". */
+char *
+elided(const char *text, int most)
+{
+	char *line = shortened(text, 8 * most);
+	char *end = line;
+
+	for (const char *c = line; *c != '\0'; c++)
+		if (*c != ' ' || (end > line && c[1] != ' ' && c[1] != '\0'))
+			*end++ = *c;
+	*end = '\0';
+	if (end - line <= most)
+		return line;
+	line = shortened(line, most - 3);
+	end = strrchr(line, ' ');
+	if (end != NULL && end - line > most / 2)
+		*end = '\0';
+	return psprintf("%s...", line);
+}
+
+int
+count_lines(const StringInfoData *text)
+{
+	int lines = 0;
+
+	for (const char *c = text->data; (c = strchr(c, '\n')) != NULL; c++)
+		lines++;
+	return lines;
+}
+
 void
 end_line(StringInfo out)
 {

@@ -11,6 +11,8 @@
 
 #define MOST_NOTES 99
 #define LONGEST_VALUE 40
+#define LONGEST_NAME 18
+#define LONGEST_LABEL 34
 
 static const char *
 scaled(double value, int digits, const char *const units[4])
@@ -50,6 +52,21 @@ as_percent(double percent)
 	return isnan(percent) ? "-" : psprintf("%.1f%%", percent);
 }
 
+/* A count that is not whole is a mean, as some operations do more than others. */
+const char *
+as_exact(double count)
+{
+	if (!(fabs(count) < 1e15))
+		return "-";
+	return psprintf("%.*f", fabs(count) < 100 && fabs(count - rint(count)) >= 0.005 ? 2 : 0, count);
+}
+
+const char *
+as_time(double nanoseconds)
+{
+	return scaled(nanoseconds, 3, (const char *[]){"ns", "us", "ms", "s"});
+}
+
 const char *
 as_figure(const ResultRow *row, int side, const Figure *figure)
 {
@@ -62,16 +79,15 @@ as_figure(const ResultRow *row, int side, const Figure *figure)
 		return as_percent(value);
 	if (figure->unit == UNIT_INDEX)
 		return psprintf("%.2f", value);
-	return psprintf("%s%s", cut ? "at least " : "",
-					scaled(value, 3, (const char *[]){"ns", "us", "ms", "s"}));
+	return psprintf("%s%s", cut ? "at least " : "", as_time(value));
 }
 
 const char *
-change_interval(const ResultRow *row)
+as_interval(double low_pct, double high_pct)
 {
-	if (isnan(row->low_pct) && isnan(row->high_pct))
+	if (isnan(low_pct) && isnan(high_pct))
 		return "none";
-	return psprintf("%s..%s", as_change(row->low_pct), as_change(row->high_pct));
+	return psprintf("%s..%s", as_change(low_pct), as_change(high_pct));
 }
 
 const char *
@@ -97,8 +113,93 @@ section_subject(const Section *section)
 
 	if (section->type != SECTION_COMPARE)
 		return shortened(section->title, 2 * LINE_WIDTH);
-	return psprintf("%s -> %s", shortened(sides[0].lock, LINE_WIDTH),
-					shortened(sides[1].lock, 2 * LINE_WIDTH));
+	return psprintf("%s -> %s", elided(sides[0].lock, LINE_WIDTH),
+					elided(sides[1].lock, 2 * LINE_WIDTH));
+}
+
+/* What a table calls the section's rows.  Files from before rows had names fall back on other things. */
+const char *
+section_label(const Result *result, const Section *section)
+{
+	const ResultRow *first = &section->rows.items[0];
+	const char *fields;
+	const char *label;
+	Axes axes;
+
+	if (section->name != NULL)
+		return elided(section->name, LINE_WIDTH);
+	if (result->patch.count > 0 && section->title != NULL)
+		return pnstrdup(elided(section->title, LINE_WIDTH),
+						strcspn(elided(section->title, LINE_WIDTH), ":"));
+	if (section->type != SECTION_COMPARE)
+		return first->sides[0].lock != NULL ? elided(first->sides[0].lock, LINE_WIDTH) : "pgbench";
+	axes = section_axes(section);
+	fields = result->sections.count > 1 ? unusual_fields(first, &axes) : "";
+
+	/* The fields that the user gave are the same in every section. */
+	if (strcmp(fields, unusual_fields(result->sections.items[0].rows.items, &axes)) == 0)
+		fields = "";
+	label = psprintf("%s%s%s", section_subject(section), *fields ? " " : "", fields);
+	return strlen(label) <= LONGEST_LABEL ? label : section_subject(section);
+}
+
+/* What a column of a table or a line of a plot calls the candidate. */
+const char *
+candidate_name(const Results *results, const Result *result, const Section *section)
+{
+	const char *patch = find_fact(&result->patch, "Patch");
+
+	if (section != NULL && section->version != NULL)
+		return elided(section->version, LONGEST_NAME);
+	if (*printable(result->label) != '\0')
+		return elided(result->label, LONGEST_NAME);
+	if (*patch != '\0')
+	{
+		char *file = pnstrdup(patch, strcspn(patch, " "));
+		char *suffix = strrchr(file, '.');
+
+		if (suffix != NULL && suffix > file)
+			*suffix = '\0';
+		return elided(file, LONGEST_NAME);
+	}
+	return result_letter(results, result);
+}
+
+/* Such as "a, b and 3 more". */
+const char *
+some_of(const Words *words, int most)
+{
+	StringInfo text = makeStringInfo();
+
+	for (int i = 0; i < Min(words->count, most); i++)
+		appendStringInfo(text, "%s%s",
+						 i == 0						 ? ""
+							 : i + 1 == words->count ? " and "
+													 : ", ",
+						 words->items[i]);
+	if (words->count > most)
+		appendStringInfo(text, " and %d more", words->count - most);
+	return text->data;
+}
+
+/* The most frequent wait event with its share, or "" if nearly all the time went to the CPU. */
+const char *
+main_wait(const Shares *events)
+{
+	const Share *most = NULL;
+	double total = 0;
+
+	for_each(event, events)
+	{
+		total += event->amount;
+		if (strcmp(event->name, "CPU") != 0 &&
+			(most == NULL || event->amount > most->amount ||
+			 (event->amount == most->amount && strcmp(event->name, most->name) < 0)))
+			most = event;
+	}
+	if (most == NULL || !(most->amount >= 0.02 * total))
+		return "";
+	return psprintf("%s %.0f%%", shortened(most->name, 26), 100 * most->amount / total);
 }
 
 const char *

@@ -14,9 +14,18 @@ typedef LIST_OF(const WorkloadField *) Axes;
 extern const char *as_count(double value);
 extern const char *as_change(double percent);
 extern const char *as_figure(const ResultRow *row, int side, const Figure *figure);
+extern const char *as_exact(double count);
+extern const char *as_time(double nanoseconds);
 extern const char *as_percent(double percent);
 
-extern const char *change_interval(const ResultRow *row);
+extern const char *as_interval(double low_pct, double high_pct);
+#define change_interval(change) as_interval((change)->low_pct, (change)->high_pct)
+
+extern const char *some_of(const Words *words, int most);
+extern const char *main_wait(const Shares *events);
+extern const char *section_label(const Result *result, const Section *section);
+extern const char *candidate_name(const Results *results, const Result *result,
+								  const Section *section);
 extern const char *count_heading(const Section *section);
 extern const char *count_phrase(const Section *section, const ResultRow *row);
 extern const char *section_subject(const Section *section);

@@ -8,10 +8,11 @@
 #include "report/layout.h"
 #include "report/plot_parts.h"
 #include "report/reports.h"
+#include "report/text_parts.h"
 
 #define WIDTH 860
 #define CAPTION_LINE_HEIGHT 15
-#define CAPTION_COLUMNS 135
+#define CAPTION_COLUMNS 125
 #define MOST_WORKLOADS 12
 #define MOST_WARNINGS 32
 
@@ -32,7 +33,7 @@ quoted(const char *text)
 {
 	StringInfo out = makeStringInfo();
 
-	for (text = shortened(text, CAPTION_COLUMNS); *text != '\0'; text++)
+	for (text = shortened(text, 2 * CAPTION_COLUMNS); *text != '\0'; text++)
 	{
 		const char *unsafe = strchr(unsafe_characters, *text);
 
@@ -69,11 +70,32 @@ finish_picture(StringInfo out, const char *from_gnuplot)
 const char *
 result_origin(const Results *results, const Result *result)
 {
-	const char *label = shortened(result->label, 16);
+	const char *label = candidate_name(results, result, NULL);
 
 	if (results->count == 1)
 		return "";
-	return psprintf("%s%s%s: ", result_letter(results, result), *label ? " " : "", label);
+	if (strcmp(label, result_letter(results, result)) == 0)
+		return psprintf("%s: ", label);
+	return psprintf("%s %s: ", result_letter(results, result), label);
+}
+
+/* Breaks a long line between words.  What three lines cannot hold is left out. */
+static void
+add_caption_line(Words *lines, const char *text)
+{
+	const char *rest = elided(text, 3 * CAPTION_COLUMNS - 40);
+
+	for (const char *indent = ""; *rest != '\0'; indent = "    ")
+	{
+		char *line = shortened(rest, CAPTION_COLUMNS);
+		char *space = strrchr(line, ' ');
+
+		if (rest[strlen(line)] != '\0' && space != NULL)
+			*space = '\0';
+		(void) list_add(lines, psprintf("%s%s", indent, line));
+		rest += strlen(line);
+		rest += strspn(rest, " ");
+	}
 }
 
 static void
@@ -82,24 +104,25 @@ add_caption(Words *lines, const Result *result, const char *origin)
 	const Facts *facts = &result->environment;
 	Words workloads = {0};
 	Words warnings = {0};
-	const char *codes = "";
+	Facts patch = in_usual_order(&result->patch);
 
-	for (int i = 0; i < Min(result->patch.count, MOST_WORKLOADS); i++)
-		(void) list_add(lines,
-						psprintf("%s%s: %s", origin, result->patch.items[i].name,
-								 printable(result->patch.items[i].value)));
-	(void) list_add(lines,
-					psprintf("%sMachine: %s, %s CPUs, %s, PostgreSQL %s; %s", origin,
-							 fact_or_unknown(facts, "cpu_model"),
-							 fact_or_unknown(facts, "usable_cpus"),
-							 fact_or_unknown(facts, "kernel"),
-							 fact_or_unknown(facts, "server_version"), printable(result->started)));
+	for (int i = 0; i < Min(patch.count, MOST_WORKLOADS); i++)
+		add_caption_line(
+			lines,
+			psprintf("%s%s: %s", origin, patch.items[i].name, printable(patch.items[i].value)));
+	add_caption_line(
+		lines,
+		psprintf("%sMachine: %s, %s CPUs, %s, PostgreSQL %s; %s", origin,
+				 fact_or_unknown(facts, "cpu_model"), fact_or_unknown(facts, "usable_cpus"),
+				 fact_or_unknown(facts, "kernel"), fact_or_unknown(facts, "server_version"),
+				 printable(result->started)));
 	for_each(section, &result->sections)
 	{
 		Axes axes = section_axes(section);
 		const char *workload = workload_phrase(section, &axes);
 
-		if (workloads.count < MOST_WORKLOADS)
+		/* A row that has a name is explained in the report. */
+		if (workloads.count < MOST_WORKLOADS && section->name == NULL)
 			intern_word(&workloads, *workload ? workload : section_subject(section));
 		for_each(row, &section->rows)
 			for_each(code, &row->warnings)
@@ -107,17 +130,10 @@ add_caption(Words *lines, const Result *result, const char *origin)
 					intern_word(&warnings, *code);
 	}
 	for_each(workload, &workloads)
-		(void) list_add(lines, psprintf("%sWorkload: %s", origin, *workload));
-	for_each(code, &warnings)
-	{
-		if (strlen(codes) > CAPTION_COLUMNS / 2)
-		{
-			(void) list_add(lines, psprintf("%sWarnings: %s", origin, codes));
-			codes = "";
-		}
-		codes = psprintf("%s%s%s", codes, *codes ? ", " : "", *code);
-	}
-	(void) list_add(lines, psprintf("%sWarnings: %s", origin, *codes ? codes : "none"));
+		add_caption_line(lines, psprintf("%sWorkload: %s", origin, *workload));
+	add_caption_line(lines,
+					 psprintf("%sWarnings: %s", origin,
+							  warnings.count > 0 ? some_of(&warnings, MOST_WARNINGS) : "none"));
 }
 
 static Panels
@@ -130,10 +146,12 @@ gather_panels(const Results *results)
 
 	/* Lines would mix the rates and waits of different questions. */
 	for_each(result, results)
-		one_workload_each &= result->sections.count == 1 || !has_verdicts(result->sections.items);
+		for_each(section, &result->sections)
+			one_workload_each &= section->type <= SECTION_SWEEP ||
+				(result->sections.count == 1 && has_verdicts(section));
 	one_workload_each &= panels.count == 0;
 	if (one_workload_each)
-		add_throughput_panel(&panels, results);
+		add_throughput_panels(&panels, results);
 	add_changes_panel(&panels, results);
 	if (one_workload_each)
 		add_waits_panel(&panels, results);
@@ -143,7 +161,7 @@ gather_panels(const Results *results)
 void
 write_plot_script(StringInfo out, const Results *results)
 {
-	const char *label = shortened(results->count == 1 ? results->items[0].label : NULL, 70);
+	const char *label = elided(results->count == 1 ? results->items[0].label : NULL, 60);
 	Panels panels = gather_panels(results);
 	Words caption = {0};
 	bool complete = true;

@@ -37,20 +37,50 @@ put_tics(StringInfo out, char axis, const Words *names)
 static const char *
 row_name(const Result *result, const Section *section, const ResultRow *row)
 {
-	const char *fields = unusual_fields(row, &(Axes){0});
+	const char *label = elided(section_label(result, section), 50);
 
-	if (result->patch.count > 0)
-		return psprintf("%s, %s", shortened(section->title, 50), count_phrase(section, row));
-	return psprintf("%s%s%s, %s", shortened(section_subject(section), 70),
-					*fields && result->sections.count > 1 ? ", " : "",
-					result->sections.count > 1 ? shortened(fields, 24) : "",
-					count_phrase(section, row));
+	return psprintf("%s%s, %s", label, section->stress ? "*" : "", count_phrase(section, row));
 }
 
 static double
 drawn(double percent, double otherwise)
 {
 	return fmax(fmin(isnan(percent) ? otherwise : percent, LARGEST_DRAWN_PCT), -100);
+}
+
+static void
+add_interval(StringInfo out, int line, const ResultRow *row)
+{
+	appendStringInfo(
+		out, "%d %g %g %g %d\n", line, drawn(row->change_pct, 0), drawn(row->low_pct, -100),
+		drawn(row->high_pct, fmax(2 * row->change_pct, 100)), point_colours[row->verdict]);
+}
+
+/* The versions of a patch have sections that follow each other, and their lines go together, row by row. */
+static void
+add_question_lines(StringInfo out, Words *names, const char *origin, const Result *result,
+				   const Section *first)
+{
+	const Section *end = first + 1;
+
+	while (first->version != NULL && end < result->sections.items + result->sections.count &&
+		   end->against == NULL && same_text(end->name, first->name))
+		end++;
+	for (int i = 0; i < first->rows.count; i++)
+	{
+		for (const Section *section = first;
+			 section < end && i < section->rows.count && names->count < MOST_LINES; section++)
+		{
+			const char *name =
+				section == first ? row_name(result, section, &section->rows.items[i]) : "";
+
+			add_interval(out, names->count, &section->rows.items[i]);
+			(void) list_add(names,
+							psprintf("%s%s%s%s", section == first ? origin : "", name,
+									 *name && section->version ? ":  " : "",
+									 elided(section->version, 20)));
+		}
+	}
 }
 
 void
@@ -66,20 +96,11 @@ add_changes_panel(Panels *panels, const Results *results)
 		margin = fmax(fmin(margin, result->margin_pct), 0);
 		for_each(section, &result->sections)
 		{
-			if (!has_verdicts(section) || section_axes(section).count > 0)
-				continue;
-			for (int i = 0; i < section->rows.count && names.count < MOST_LINES; i++)
-			{
-				const ResultRow *row = &section->rows.items[i];
+			bool follows_a_version = section > result->sections.items && section->version != NULL &&
+				same_text(section[-1].name, section->name);
 
-				appendStringInfo(out, "%d %g %g %g %d\n", names.count, drawn(row->change_pct, 0),
-								 drawn(row->low_pct, -100),
-								 drawn(row->high_pct, fmax(2 * row->change_pct, 100)),
-								 point_colours[row->verdict]);
-				(void) list_add(&names,
-								psprintf("%s%s", result_origin(results, result),
-										 row_name(result, section, row)));
-			}
+			if (has_verdicts(section) && !follows_a_version && section_axes(section).count == 0)
+				add_question_lines(out, &names, result_origin(results, result), result, section);
 		}
 	}
 	if (names.count == 0)
@@ -127,8 +148,10 @@ draw_map(const Section *section, const Axes *axes, const char *origin)
 		"$cells using 1:($2 - 0.15):4 with labels notitle, "
 		"$cells using 1:($2 + 0.22):5 with labels font 'sans,9' notitle\n",
 		axes->items[0]->name, columns.count, lines.count);
+	if (section->version != NULL)
+		origin = psprintf("%s%s: ", origin, elided(section->version, 20));
 	return (Panel){psprintf("%s%s: change of the rate", origin,
-							section->title ? section->title : section_subject(section)),
+							elided(section->title ? section->title : section_subject(section), 60)),
 				   PANEL_MARGINS + MAP_ROW_HEIGHT * lines.count, out->data};
 }
 
@@ -141,7 +164,8 @@ add_map_panels(Panels *panels, const Results *results)
 		{
 			Axes axes = section_axes(section);
 
-			if (has_verdicts(section) && axes.count > 0 && panels->count < MOST_MAPS)
+			if (has_verdicts(section) && section->against == NULL && axes.count > 0 &&
+				panels->count < MOST_MAPS)
 				(void) list_add(panels, draw_map(section, &axes, result_origin(results, result)));
 		}
 	}

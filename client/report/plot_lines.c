@@ -9,8 +9,9 @@
 #include "report/layout.h"
 #include "report/plot_parts.h"
 
-/* More lines than this cannot be told apart. */
-#define MOST_SERIES 16
+/* More lines than this in one panel cannot be told apart. */
+#define SERIES_PER_PANEL 8
+#define MOST_SERIES 32
 #define MOST_TICS 32
 #define PANEL_HEIGHT 340
 
@@ -31,6 +32,7 @@ typedef struct Series
 	Words names;
 	Points points[MOST_SERIES]; /* by workers */
 	const char *count_heading;
+	const Section *first_section;
 } Series;
 
 static int
@@ -64,6 +66,8 @@ gather_series(const Results *results, bool with_waits)
 		for_each(section, &result->sections)
 		{
 			series.count_heading = count_heading(section);
+			if (series.first_section == NULL)
+				series.first_section = section;
 			for_each(row, &section->rows)
 				for (int side = 0; side <= has_verdicts(section); side++)
 					if (!with_waits || isfinite(row->sides[side].figures.wait_max_ns))
@@ -72,7 +76,7 @@ gather_series(const Results *results, bool with_waits)
 										   !has_verdicts(section) ? ""
 											   : side			  ? "candidate "
 																  : "baseline ",
-										   shortened(row->sides[side].lock, 30)),
+										   elided(row->sides[side].lock, 34)),
 								  row, side);
 		}
 	}
@@ -109,18 +113,19 @@ finite_or(double value, double otherwise)
 	return isfinite(value) ? value : otherwise;
 }
 
-void
-add_throughput_panel(Panels *panels, const Results *results)
+/* The rates of different paths lie orders of magnitude apart, so those get a logarithmic axis. */
+static Panel
+draw_throughput(const Series *series, int first, const Section *first_section)
 {
-	Series series = gather_series(results, false);
+	Words names = {Min(series->names.count - first, SERIES_PER_PANEL), series->names.items + first};
 	StringInfo out = makeStringInfo();
 	Words tics = {0};
 	double most = 1;
 
-	for (int i = 0; i < series.names.count; i++)
+	for (int i = 0; i < names.count; i++)
 	{
 		appendStringInfo(out, "$series%d << END\n", i);
-		for_each(point, &series.points[i])
+		for_each(point, &series->points[first + i])
 		{
 			double rate = point->figures->ops_per_sec;
 
@@ -135,17 +140,27 @@ add_throughput_panel(Panels *panels, const Results *results)
 	}
 	appendStringInfo(
 		out,
-		"set xlabel '%s'\nset ylabel '%s per second'\nset logscale x 2\nset format y '%%.1s%%c'\nset yrange [0:*]\n"
+		"set xlabel '%s'\nset ylabel '%s per second'\nset logscale x 2\nset format y '%%.1s%%c'\n%s\n"
 		"set xrange [0.9:%g]\nset offsets 0, 0, graph 0.05, 0\nset xtics (",
-		series.count_heading,
-		results->items[0].sections.items[0].type == SECTION_PGBENCH ? "transactions"
-																	: "acquisitions",
+		series->count_heading,
+		first_section->type == SECTION_PGBENCH ? "transactions" : "operations",
+		first_section->stands_for != NULL && !has_verdicts(first_section) ? "set logscale y"
+																		  : "set yrange [0:*]",
 		most * 1.1);
 	for (int i = 0; i < tics.count; i++)
 		appendStringInfo(out, "'%s' %s%s", tics.items[i], tics.items[i],
 						 i + 1 < tics.count ? ", " : ")\n");
-	put_plot_command(out, &series.names, true);
-	(void) list_add(panels, (Panel){"throughput", PANEL_HEIGHT, out->data});
+	put_plot_command(out, &names, true);
+	return (Panel){"throughput", PANEL_HEIGHT, out->data};
+}
+
+void
+add_throughput_panels(Panels *panels, const Results *results)
+{
+	Series series = gather_series(results, false);
+
+	for (int first = 0; first < series.names.count; first += SERIES_PER_PANEL)
+		(void) list_add(panels, draw_throughput(&series, first, series.first_section));
 }
 
 /* Each lock is drawn at the most workers for which it has waits. */

@@ -1,18 +1,13 @@
 /*
  * section_text.c
- *	  One section of a text report: a question, its workload and its tables.
+ *	  The tables of runs and sweeps, and the details of one section of any kind.
  */
 #include "postgres_fe.h"
 
 #include <math.h>
 
-#include "cli/values.h"
 #include "report/table.h"
 #include "report/text_parts.h"
-
-/* Advice to run more instances than this, or for longer, helps nobody. */
-#define MOST_ADVISED_INSTANCES 32
-#define LONGEST_ADVISED_SECONDS (24 * 3600.0)
 
 /* The section that is being put, and what its tables share. */
 typedef struct View
@@ -33,7 +28,7 @@ begin_row(Table *table, const View *view, const ResultRow *row)
 	table->key_columns = 1 + !has_verdicts(view->section) + (view->axes.count > 0);
 	new_table_row(table);
 	if (!has_verdicts(view->section))
-		add_cell(table, row ? row->sides[0].lock : "lock");
+		add_cell(table, row ? elided(row->sides[0].lock, 2 * LINE_WIDTH) : "lock");
 	for_each(axis, &view->axes)
 		appendStringInfo(values, "%s%s", values->len > 0 ? "/" : "",
 						 row ? axis_value(row, *axis) : (*axis)->name);
@@ -53,38 +48,65 @@ any_row_has(const Section *section, const Figure *figure)
 	return false;
 }
 
-/* A table of the figures that belong in that place, if any row has one. */
+/*
+ * A table of the figures that belong in those places, if any row has one.  They have
+ * no intervals, so each side of a comparison gets a line of its own.
+ */
 static void
-put_figures(const View *view, int place)
+put_figures(const View *view, int places)
 {
-	bool first_table = place == IN_RUN || place == IN_SWEEP;
+	bool first_table = places == IN_RUN || places == IN_SWEEP;
+	bool two_sides = has_verdicts(view->section);
 	LIST_OF(const Figure *) columns = {0};
 	Table table = {0};
 
 	for (const Figure *figure = figure_list; figure->name; figure++)
-		if ((figure->places & place) && (first_table || any_row_has(view->section, figure)))
+		if ((figure->places & places) && (first_table || any_row_has(view->section, figure)))
 			(void) list_add(&columns, figure);
 	if (columns.count == 0)
 		return;
 
-	begin_row(&table, view, NULL);
-	for_each(figure, &columns)
-		add_cell(&table, (*figure)->heading);
-	if (first_table)
-		add_cell(&table, "notes");
-	for_each(row, &view->section->rows)
+	for (int i = -1; i < view->section->rows.count * (1 + two_sides); i++)
 	{
+		const ResultRow *row = i >= 0 ? &view->section->rows.items[i / (1 + two_sides)] : NULL;
+		int side = two_sides && i % 2 == 1;
+
 		begin_row(&table, view, row);
+		if (two_sides)
+			add_cell(&table, row == NULL ? "not compared" : side == 0 ? "baseline" : "candidate");
 		for_each(figure, &columns)
-			add_cell(&table,
-					 has_verdicts(view->section) ? psprintf("%s -> %s", as_figure(row, 0, *figure),
-															as_figure(row, 1, *figure))
-												 : as_figure(row, 0, *figure));
-		if (first_table)
-			add_cell(&table, note_marks(view->notes, view->result, row));
+			add_cell(&table, row ? as_figure(row, side, *figure) : (*figure)->heading);
+		if (first_table && view->notes != NULL)
+			add_cell(&table, row ? note_marks(view->notes, view->result, row) : "notes");
 	}
 	if (!first_table)
 		end_line(view->out);
+	put_table(view->out, &table);
+}
+
+static void
+put_costs(const View *view)
+{
+	Table table = {0};
+
+	begin_row(&table, view, NULL);
+	add_cells(&table, 4, (const char *[]){"cost", "baseline", "candidate", "interval"});
+	for_each(row, &view->section->rows)
+	{
+		for (CostKind cost = 0; cost < COST_COUNT; cost++)
+		{
+			if (isnan(row->costs[cost].low_pct))
+				continue;
+			begin_row(&table, view, row);
+			add_cells(&table, 4,
+					  (const char *[]){cost_name(row, cost), as_time(cost_figure(row, 0, cost)),
+									   as_time(cost_figure(row, 1, cost)),
+									   change_interval(&row->costs[cost])});
+		}
+	}
+	if (table.rows.count == 1)
+		return;
+	end_line(view->out);
 	put_table(view->out, &table);
 }
 
@@ -108,24 +130,14 @@ put_verdicts(const View *view)
 	put_table(view->out, &table);
 }
 
-static const char *
-what_would_decide(const ResultRow *row)
-{
-	if (row->seconds_needed <= LONGEST_ADVISED_SECONDS)
-		return psprintf("; about %s may decide it", format_duration(row->seconds_needed));
-	if (isnan(row->seconds_needed) && row->pairs_needed <= MOST_ADVISED_INSTANCES)
-		return psprintf("; about %.0f instances may decide it", row->pairs_needed);
-	return "";
-}
-
 static void
 put_undecided(const View *view)
 {
 	for_each(row, &view->section->rows)
 		if (row->verdict == VERDICT_UNDECIDED)
 			put_wrapped(view->out, "  ",
-						psprintf("At %s: %s%s.", row_place(view->section, &view->axes, row),
-								 what_is_ruled_out(row), what_would_decide(row)));
+						psprintf("At %s: %s; %s.", row_place(view->section, &view->axes, row),
+								 what_is_ruled_out(row), what_would_decide(view->section, row)));
 }
 
 static void
@@ -137,6 +149,11 @@ put_heading(const View *view, const char *origin)
 	const ResultSide *sides = view->section->rows.items[0].sides;
 	const char *lead = "; each row has its own";
 
+	if (view->section->name != NULL)
+		title = psprintf("%s: %s", printable(view->section->name), title);
+	if (view->section->version != NULL)
+		title = psprintf("%s; %s against %s", title, view->section->version,
+						 view->section->against ? view->section->against : "the base");
 	end_line(view->out);
 	put_wrapped(view->out, origin,
 				view->section->type != SECTION_COMPARE ? title
@@ -156,54 +173,93 @@ put_heading(const View *view, const char *origin)
 		put_wrapped(view->out, "  workload: ", workload);
 }
 
-/* What a section has beyond its rates and verdicts. */
 static void
-put_details(const View *view)
+put_counts(const View *view)
 {
-	const Result *result = view->result;
-	const Workload *workload = view->section->rows.items[0].sides[0].workload;
+	const ResultSide *sides = view->section->rows.items[0].sides;
 
-	if (!has_verdicts(view->section))
-		put_figures(view, IN_WAITS);
-
-	/* A lock can win by burning CPU or starving someone, but a survey must stay short. */
-	else if (result->sections.count == 1 || (result->patch.count > 0 && !view->section->control) ||
-			 (workload != NULL && workload->sample_waits))
+	for (int side = 0; side < 2 && !isnan(sides[side].figures.instructions); side++)
 	{
-		put_figures(view, IN_COSTS);
-		put_figures(view, IN_TAILS);
-		put_figures(view, IN_PGBENCH);
+		const Figures *figures = &sides[side].figures;
+
+		put_wrapped(view->out, side == 0 ? "  baseline: " : "  candidate: ",
+					psprintf("%s instructions and %s atomics, which varied by %s and %s",
+							 as_exact(figures->instructions), as_exact(figures->atomics),
+							 as_exact(figures->instructions_spread),
+							 as_exact(figures->atomics_spread)));
 	}
-	put_shares(view->out, view->section);
+	for_each(change, &view->section->count_changes)
+		put_wrapped(view->out, "    ", *change);
+}
+
+/* The rates of paths, which may each have a section, in one table. */
+static void
+put_path_rates(StringInfo out, const Result *result)
+{
+	Table table = {.named = true, .key_columns = 2};
+
+	add_table_row(&table, "path", "n", "ops/s", "+-", "p50", "p99", "main wait");
+	for_each(section, &result->sections)
+	{
+		for_each(row, &section->rows)
+		{
+			const Figures *figures = &row->sides[0].figures;
+			double arm_pct = 100 * (figures->high / figures->ops_per_sec - 1);
+
+			add_table_row(&table, elided(row->sides[0].lock, 2 * LINE_WIDTH),
+						  psprintf("%.9g", row->workers), as_count(figures->ops_per_sec),
+						  arm_pct < 1000 ? psprintf("%.0f%%", ceil(arm_pct)) : "-",
+						  as_time(figures->latency_p50_ns), as_time(figures->latency_p99_ns),
+						  main_wait(&row->sides[0].wait_events));
+		}
+	}
+	put_table(out, &table);
+}
+
+/* The short report's table for a run or a sweep. */
+void
+put_rates(StringInfo out, const Result *result)
+{
+	const Section *first = &result->sections.items[0];
+	View view = {out, result, first, section_axes(first), NULL};
+	bool has_paths = result->sections.count > 1;
+
+	for_each(row, &first->rows)
+		has_paths |= !isnan(row->sides[0].figures.latency_p50_ns);
+	if (has_paths)
+		put_path_rates(out, result);
+	else
+		put_figures(&view, first->type == SECTION_RUN ? IN_RUN : IN_SWEEP);
+
+	/* Only a workload that asks for all waits to be timed has a worst one. */
+	if (!has_paths &&
+		(first->type == SECTION_RUN ||
+		 (first->rows.items[0].sides[0].workload &&
+		  first->rows.items[0].sides[0].workload->sample_waits)))
+		put_figures(&view, IN_WAITS);
 }
 
 void
-put_section(StringInfo out, const Result *result, const Section *section, Facts *notes)
+put_section(StringInfo out, const char *lead, const Result *result, const Section *section,
+			Facts *notes)
 {
 	View view = {out, result, section, section_axes(section), notes};
 
-	put_heading(&view, "");
+	put_heading(&view, lead);
+	if (section->pgbench_script != NULL)
+		put_wrapped(out, "  script: ", elided(section->pgbench_script, 100 * LINE_WIDTH));
 	if (has_verdicts(section))
 	{
 		put_verdicts(&view);
 		put_undecided(&view);
+		put_costs(&view);
+		put_figures(&view, IN_COSTS | IN_TAILS | IN_LATENCIES);
 	}
-	else
+	else if (section->type != SECTION_COUNTS)
+	{
 		put_figures(&view, section->type == SECTION_RUN ? IN_RUN : IN_SWEEP);
-	put_details(&view);
-}
-
-/* For a report that has shown the rates elsewhere.  Puts nothing if there are no details. */
-void
-put_section_details(StringInfo out, const char *lead, const Result *result, const Section *section)
-{
-	View view = {out, result, section, section_axes(section), NULL};
-	int start = out->len;
-	int after_heading;
-
-	put_heading(&view, lead);
-	after_heading = out->len;
-	put_details(&view);
-	if (out->len == after_heading)
-		out->data[out->len = start] = '\0';
+		put_figures(&view, IN_WAITS | IN_LATENCIES);
+	}
+	put_counts(&view);
+	put_shares_of_each_side(out, section);
 }

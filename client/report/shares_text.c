@@ -1,6 +1,6 @@
 /*
  * shares_text.c
- *	  Where the two sides' time went: wait events, and a profile's symbols.
+ *	  Where the sides' time went: a profile's symbols, and wait events.
  */
 #include "postgres_fe.h"
 
@@ -9,112 +9,145 @@
 #include "report/table.h"
 #include "report/text_parts.h"
 
-#define MOST_LINES_FOR_A_ROW 10
+#define MOST_LINES 8
 
+/* A symbol, with its share of each side's CPU time in percent. */
 typedef struct Line
 {
 	const char *name;
 	double percent[2];
+	double margin; /* of the difference */
+	bool changed; /* by the patch */
 } Line;
 
-typedef LIST_OF(Line) Lines;
-
-typedef struct SharesTable
+static double
+amount_of(const Shares *shares, const char *name)
 {
-	const char *heading;
-	size_t offset; /* in ResultSide */
-	bool in_percent; /* else they are counts, which make up the whole */
-	double least_percent; /* on at least one side, for a line to be shown */
-} SharesTable;
-
-static const SharesTable tables[] = {
-	{"share of client time", offsetof(ResultSide, wait_events), false, 0.5},
-	{"CPU time, by symbol", offsetof(ResultSide, symbols), true, 0.5},
-	{"CPU time in locks, by caller", offsetof(ResultSide, lock_callers), true, 0.05},
-};
-
-static int
-by_name(const void *left, const void *right)
-{
-	return strcmp(((const Line *) left)->name, ((const Line *) right)->name);
+	for_each(share, shares)
+		if (strcmp(share->name, name) == 0)
+			return share->amount;
+	return 0;
 }
 
-static double
-larger_share(const Line *line)
+/* The patch's own functions, and then the differences that are most surely large. */
+static int
+by_interest(const void *left, const void *right)
 {
-	return fmax(line->percent[0], line->percent[1]);
+	const Line *a = left;
+	const Line *b = right;
+	double sure_a = fmax(fabs(a->percent[1] - a->percent[0]) - a->margin, 0);
+	double sure_b = fmax(fabs(b->percent[1] - b->percent[0]) - b->margin, 0);
+
+	if (a->changed != b->changed)
+		return b->changed - a->changed;
+	if (sure_a != sure_b)
+		return sure_a < sure_b ? 1 : -1;
+	if (a->percent[0] != b->percent[0])
+		return a->percent[0] < b->percent[0] ? 1 : -1;
+	return strcmp(a->name, b->name);
+}
+
+static void
+put_differences_in(StringInfo out, const Result *result, const char *heading, const Shares *before,
+				   const Shares *after, const Shares *margins)
+{
+	LIST_OF(Line) lines = {0};
+	Table table = {.named = true, .key_columns = 1};
+
+	for (int i = 0; i < Min(margins->count, 100 * MOST_LINES); i++)
+	{
+		const char *name = margins->items[i].name;
+
+		(void) list_add(&lines,
+						(Line){name,
+							   {amount_of(before, name), amount_of(after, name)},
+							   margins->items[i].amount,
+							   find_word(&result->changed_functions, name) >= 0});
+	}
+	list_sort(&lines, by_interest);
+	add_table_row(&table, heading, "baseline", "difference, in points");
+	for (int i = 0; i < Min(lines.count, MOST_LINES); i++)
+	{
+		const Line *line = &lines.items[i];
+		double difference = line->percent[1] - line->percent[0];
+
+		add_table_row(&table, psprintf("%s%s", line->name, line->changed ? " (changed)" : ""),
+					  as_percent(line->percent[0]),
+					  psprintf("%+.1f (%+.1f..%+.1f)", difference, difference - line->margin,
+							   difference + line->margin));
+	}
+	if (lines.count > 0)
+		put_table(out, &table);
+}
+
+void
+put_profile(StringInfo out, const Result *result, const Section *section)
+{
+	for_each(row, &section->rows)
+	{
+		if (row->symbol_margins.count == 0 || section->against != NULL)
+			continue;
+		end_line(out);
+		put_wrapped(out, "",
+					psprintf("Profile%s%s %s", section->version ? " of " : "",
+							 printable(section->version), where(&(Finding){result, section, row})));
+		put_differences_in(out, result, "CPU time, by symbol", &row->sides[0].symbols,
+						   &row->sides[1].symbols, &row->symbol_margins);
+		put_differences_in(out, result, "CPU time in locks, by caller", &row->sides[0].lock_callers,
+						   &row->sides[1].lock_callers, &row->lock_caller_margins);
+	}
 }
 
 static int
 largest_first(const void *left, const void *right)
 {
-	double a = larger_share(left);
-	double b = larger_share(right);
+	const Share *a = left;
+	const Share *b = right;
 
-	return a != b ? (a < b) - (a > b) : by_name(left, right);
+	return a->amount != b->amount ? (a->amount < b->amount) - (a->amount > b->amount)
+								  : strcmp(a->name, b->name);
 }
 
-/* Both sides' shares, a line for each name. */
-static Lines
-join_sides(const ResultRow *row, const SharesTable *table)
-{
-	Lines all = {0};
-	Lines joined = {0};
-
-	for (int side = 0; side < 2; side++)
-	{
-		const Shares *shares = (const Shares *) ((const char *) &row->sides[side] + table->offset);
-		double total = 0;
-
-		for_each(share, shares)
-			total += fabs(share->amount);
-		for_each(share, shares)
-			list_add(&all, (Line){share->name})->percent[side] =
-				table->in_percent || total == 0 ? share->amount : 100 * (share->amount / total);
-	}
-	list_sort(&all, by_name);
-	for_each(line, &all)
-	{
-		if (joined.count == 0 || by_name(line, &joined.items[joined.count - 1]) != 0)
-			(void) list_add(&joined, (Line){line->name});
-		for (int side = 0; side < 2; side++)
-			joined.items[joined.count - 1].percent[side] += line->percent[side];
-	}
-	list_sort(&joined, largest_first);
-	return joined;
-}
-
+/* Unless they are "in_percent", the amounts are counts that make up the whole. */
 static void
-add_line(Table *table, const char *count, const char *name, const char *one, const char *other)
+put_list(StringInfo out, const char *lead, const Shares *shares, bool in_percent)
 {
-	new_table_row(table);
-	add_cell(table, count);
-	add_cell(table, name);
-	add_cell(table, one);
-	add_cell(table, other);
+	Shares sorted = {0};
+	Words parts = {0};
+	double total = 0;
+
+	for_each(share, shares)
+		total += fabs(list_add(&sorted, *share)->amount);
+	list_sort(&sorted, largest_first);
+	for (int i = 0; i < Min(sorted.count, 2 * MOST_LINES) && total > 0; i++)
+		(void) list_add(
+			&parts,
+			psprintf("%s %s", sorted.items[i].name,
+					 as_percent(sorted.items[i].amount * (in_percent ? 1 : 100 / total))));
+	if (parts.count > 0)
+		put_wrapped(out, "  ", psprintf("%s: %s", lead, some_of(&parts, parts.count)));
 }
 
+/* These have no intervals, so the sides are not put next to each other. */
 void
-put_shares(StringInfo out, const Section *section)
+put_shares_of_each_side(StringInfo out, const Section *section)
 {
-	for (const SharesTable *shares = tables; shares < tables + lengthof(tables); shares++)
+	for_each(row, &section->rows)
 	{
-		Table table = {.key_columns = 1};
-
-		add_line(&table, count_heading(section), shares->heading, "baseline", "candidate");
-		for_each(row, &section->rows)
+		for (int side = 0; side <= has_verdicts(section); side++)
 		{
-			Lines lines = join_sides(row, shares);
+			const ResultSide *own = &row->sides[side];
+			const char *whose = psprintf("%s at %s",
+										 !has_verdicts(section) ? elided(own->lock, 20)
+											 : side				? "the candidate"
+																: "the baseline",
+										 count_phrase(section, row));
 
-			lines.count = Min(lines.count, MOST_LINES_FOR_A_ROW);
-			for_each(line, &lines)
-				if (larger_share(line) >= shares->least_percent)
-					add_line(&table, psprintf("%.9g", row->workers), line->name,
-							 as_percent(line->percent[0]), as_percent(line->percent[1]));
+			put_list(out, psprintf("Wait events of %s", whose), &own->wait_events, false);
+			if (row->symbol_margins.count > 0)
+				continue;
+			put_list(out, psprintf("CPU time of %s", whose), &own->symbols, true);
+			put_list(out, psprintf("CPU time in locks of %s", whose), &own->lock_callers, true);
 		}
-		if (table.rows.count == 1)
-			continue;
-		end_line(out);
-		put_table(out, &table);
 	}
 }

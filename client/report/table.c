@@ -7,12 +7,14 @@
 
 #include "report/table.h"
 
-#define MAX_COLUMNS 32
+#define MAX_COLUMNS 256
 #define GAP 2
 #define MOST_LONG_KEYS 1000
 
 /* The key columns together, and any one other column, fit on a line. */
-#define WIDEST_CELL 38
+#define WIDEST_CELL 30
+#define WIDEST_NAME 34
+#define WIDEST_COUNT 7
 #define WIDEST_KEYS (LINE_WIDTH - WIDEST_CELL - GAP)
 
 void
@@ -28,12 +30,23 @@ add_cell(Table *table, const char *text)
 	bool key = row->count < table->key_columns;
 	int width = key ? WIDEST_KEYS / table->key_columns - GAP : WIDEST_CELL;
 
+	/* After a name, the other key is a number of workers. */
+	if (key && table->named)
+		width = row->count == 0 ? WIDEST_NAME : WIDEST_COUNT;
+
 	/* Cut short, two keys might read the same. */
 	if (key && strlen(printable(text)) > (size_t) width && table->long_keys.count < MOST_LONG_KEYS)
 		text =
 			psprintf("[%d]", intern_word(&table->long_keys, shortened(text, 2 * LINE_WIDTH)) + 1);
 	if (row->count < MAX_COLUMNS)
 		(void) list_add(row, shortened(text, width));
+}
+
+void
+add_cells(Table *table, int count, const char *const *texts)
+{
+	for (int i = 0; i < count; i++)
+		add_cell(table, texts[i]);
 }
 
 /* The key columns, and those from "first" up to "end". */
@@ -44,9 +57,32 @@ put_columns(StringInfo out, const Table *table, const int *widths, int first, in
 	{
 		for (int column = 0; column < row->count; column++)
 			if (column < table->key_columns || (column >= first && column < end))
-				appendStringInfo(out, "%*s", widths[column] + GAP, row->items[column]);
+				appendStringInfo(out, "%*s%*s", GAP, "",
+								 table->named && column == 0 ? -widths[column] : widths[column],
+								 row->items[column]);
 		end_line(out);
 	}
+}
+
+/* Returns the width of the whole table. */
+static int
+measure_columns(const Table *table, int widths[MAX_COLUMNS])
+{
+	int total = 0;
+
+	for_each(row, &table->rows)
+		for (int column = 0; column < row->count; column++)
+			widths[column] = Max(widths[column], (int) strlen(row->items[column]));
+	for (int column = 0; column < table->rows.items[0].count; column++)
+		total += widths[column] + GAP;
+	return total;
+}
+
+/* Whether it can be put without being cut into several. */
+bool
+table_fits(const Table *table)
+{
+	return measure_columns(table, (int[MAX_COLUMNS]){0}) <= LINE_WIDTH;
 }
 
 void
@@ -56,9 +92,7 @@ put_table(StringInfo out, const Table *table)
 	int columns = table->rows.items[0].count;
 	int keys_width = 0;
 
-	for_each(row, &table->rows)
-		for (int column = 0; column < row->count; column++)
-			widths[column] = Max(widths[column], (int) strlen(row->items[column]));
+	(void) measure_columns(table, widths);
 	for (int column = 0; column < table->key_columns; column++)
 		keys_width += widths[column] + GAP;
 

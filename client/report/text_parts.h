@@ -15,20 +15,64 @@ typedef struct NamedEnvironment
 
 typedef LIST_OF(NamedEnvironment) Environments;
 
+/* How much the short report says besides its table.  It says the most that fits on a screen. */
+typedef enum Brevity
+{
+	SAY_ALL,
+	SAY_LESS, /* no list of changed files, and only the grave warnings are spelt out */
+	SAY_LEAST /* and only the rows with a difference are explained */
+} Brevity;
+
+/* A row, with where it belongs. */
+typedef struct Finding
+{
+	const Result *result;
+	const Section *section;
+	const ResultRow *row;
+} Finding;
+
+typedef LIST_OF(Finding) Findings;
+
 /* answers.c */
 extern void put_answers(StringInfo out, const Result *result);
+extern void put_answer(StringInfo out, const char *sentence);
+extern const char *where(const Finding *finding);
 extern const char *what_is_ruled_out(const ResultRow *row);
+extern const char *what_would_decide(const Section *section, const ResultRow *row);
+
+/* version_answers.c */
+extern Words versions_of(const Result *result);
+extern void put_version_answers(StringInfo out, const Result *result);
+
+/* cost_answers.c */
+extern void put_cost_answers(StringInfo out, const Result *result);
+extern void put_count_answers(StringInfo out, const Result *result);
+extern const char *cost_name(const ResultRow *row, CostKind cost);
+extern double cost_figure(const ResultRow *row, int side, CostKind cost);
+
+/* sheet.c.  Returns the number of rows in the table. */
+extern int put_sheet(StringInfo out, const Results *results);
+extern bool has_counts(const Results *results);
+
+/* legend.c */
+extern void put_row_meanings(StringInfo out, const Results *results, Brevity brevity);
+extern void put_warnings(StringInfo out, const Results *results, Brevity brevity);
+extern void put_legend(StringInfo out, const Results *results, bool in_columns);
 
 /* environment_text.c */
 extern void add_environment(Environments *environments, const char *name, const Facts *facts);
+extern void put_machine(StringInfo out, const char *lead, const Result *result);
 extern void put_environments(StringInfo out, const Environments *environments);
+extern void put_differences(StringInfo out, const Environments *environments);
+extern Facts in_usual_order(const Facts *facts);
 
 /* section_text.c */
-extern void put_section(StringInfo out, const Result *result, const Section *section, Facts *notes);
-extern void put_section_details(StringInfo out, const char *lead, const Result *result,
-								const Section *section);
+extern void put_rates(StringInfo out, const Result *result);
+extern void put_section(StringInfo out, const char *lead, const Result *result,
+						const Section *section, Facts *notes);
 
 /* shares_text.c */
-extern void put_shares(StringInfo out, const Section *section);
+extern void put_profile(StringInfo out, const Result *result, const Section *section);
+extern void put_shares_of_each_side(StringInfo out, const Section *section);
 
 #endif /* REPORT_TEXT_PARTS_H */

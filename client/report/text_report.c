@@ -1,6 +1,9 @@
 /*
  * text_report.c
- *	  One result as text for a mail.
+ *	  Results as text for a mail.
+ *
+ * The short report is what a reader of the list acts on: what was measured where,
+ * the answers, and one table.  The full one adds every figure that the result has.
  */
 #include "postgres_fe.h"
 
@@ -11,112 +14,221 @@
 #include "report/reports.h"
 #include "report/text_parts.h"
 
-static void
-put_patch(StringInfo out, const Result *result)
-{
-	for_each(fact, &result->patch)
-		put_wrapped(out, psprintf("%s: ", fact->name), fact->value);
-}
-
-void
-write_not_measured(StringInfo out, const Result *result)
-{
-	appendStringInfoString(out, "Nothing was measured.\n");
-	put_patch(out, result);
-	put_wrapped(out, "", result->not_measured);
-}
+/* The short report has at most so many lines for up to 20 rows, and one more for each further row. */
+#define SCREEN_LINES 60
+#define SCREEN_ROWS 20
 
 static void
-put_head(StringInfo out, const Result *result)
+put_patch(StringInfo out, const char *indent, const Result *result, Brevity brevity)
 {
+	Facts facts = in_usual_order(&result->patch);
+
+	for_each(fact, &facts)
+	{
+		bool is_detail =
+			strcmp(fact->name, "Changes") == 0 || strcmp(fact->name, "Built with") == 0;
+		bool is_title = strcmp(fact->name, "Base") == 0 || strncmp(fact->name, "Patch", 5) == 0;
+		const char *lead = psprintf("%s%s: ", indent, fact->name);
+
+		if (brevity == SAY_ALL || !is_detail)
+			put_wrapped(out, lead,
+						brevity > SAY_ALL && is_title
+							? elided(fact->value, Max(LINE_WIDTH - (int) strlen(lead), 20))
+							: fact->value);
+	}
+}
+
+static void
+put_broken(StringInfo out, const Result *result)
+{
+	const Facts *broken = &result->broken;
+
 	put_wrapped(
-		out, "spinbench ",
-		psprintf("%s, %s", printable(result->spinbench_version), printable(result->started)));
-	if (*printable(result->label) != '\0')
-		put_wrapped(out, "Label: ", result->label);
-	put_patch(out, result);
-	if (!result->complete)
-		put_wrapped(out, "",
-					"INCOMPLETE: the command was cut short, and this is what it had so far.");
+		out, "BROKEN: ",
+		psprintf("%s breaks the server, so there are no rates.", fact_or_unknown(broken, "side")));
+	put_wrapped(out, "Row: ", fact_or_unknown(broken, "row"));
+	put_wrapped(out, "What happened: ", fact_or_unknown(broken, "what"));
 }
 
+/* For a patch that gave nothing to measure, or broke the server. */
 static void
-put_line_latency(StringInfo out, const Facts *distances)
+put_without_rows(StringInfo out, const Result *result)
 {
-	if (distances->count > 0)
-		appendStringInfoString(out, "\nPassing a cache line between two CPUs, for a few pairs\n");
-	for_each(each, distances)
-		put_wrapped(out, "  ",
-					psprintf("%s%s: %s ns",
-							 strcmp(each->name, "remote") == 0 || strcmp(each->name, "unknown") == 0
-								 ? ""
-								 : "same ",
-							 each->name, printable(each->value)));
-}
-
-static bool
-has_section(const Result *result, bool of_pgbench)
-{
-	for_each(section, &result->sections)
-		if ((section->type == SECTION_PGBENCH) == of_pgbench)
-			return true;
-	return false;
-}
-
-static void
-put_legend(StringInfo out, const Result *result)
-{
-	const Section *first = &result->sections.items[0];
-	StringInfo text = makeStringInfo();
-
-	if (has_section(result, false))
-		appendStringInfoString(
-			text,
-			"A rate counts lock acquisitions per second by all workers together. Workers are background workers, not SQL clients. Each holds the lock for hold_ns, then works for think_ns without it; \"tight\" means that it does nothing else, and pin says which CPUs they take. ");
-	if (has_section(result, true))
-		appendStringInfoString(text,
-							   "With pgbench, a rate counts successful transactions per second. ");
-	if (result->patch.count > 0)
-		appendStringInfoString(
-			text,
-			"The baseline is the base and the candidate is the patch. Fairness is 1 if all workers did equally much, and cpu/op is their CPU time for an acquisition. Waits are from one short run of each side, with no interval; a spinlock's are of contended acquisitions only. ");
-	appendStringInfoString(text, "k is a thousand and M a million. ");
-
-	if (has_verdicts(first))
-		appendStringInfo(
-			text,
-			"The change is the candidate's rate against the baseline's, and \"a -> b\" gives the baseline first. The confidence of %g%% is for all intervals jointly; \"same\" means within %g%%.",
-			100 * result->confidence, result->margin_pct);
-	else if (first->type == SECTION_SWEEP)
-		appendStringInfoString(text, "Low and high bound a 95% interval for each row on its own.");
+	if (result->broken.count > 0)
+		put_broken(out, result);
 	else
-		appendStringInfoString(
-			text, "A single run has no interval; to compare locks, use spinbench compare.");
-	if (first->type != SECTION_RUN && isfinite(result->period_seconds))
-		appendStringInfo(
-			text,
-			" The intervals cover the %s over which each row's rounds were spread; at another time the machine may differ by more.",
-			format_duration(result->period_seconds));
-	appendStringInfoString(out, "\nHow to read this\n");
-	put_wrapped(out, "  ", text->data);
+		appendStringInfoString(out, "Nothing was measured.\n");
+	put_patch(out, "", result, SAY_ALL);
+	if (result->not_measured != NULL)
+		put_wrapped(out, "", result->not_measured);
+	if (result->server_log.count > 0)
+		appendStringInfoString(out, "\nThe server's log\n");
+	for_each(line, &result->server_log)
+		put_wrapped(out, "  ", *line);
 }
 
-void
-write_text_report(StringInfo out, const Result *result)
+static void
+put_head(StringInfo out, const Results *results, const Result *result, Brevity brevity)
+{
+	bool one_of_several = results->count > 1;
+	const char *indent = one_of_several ? "  " : "";
+	const char *period = isfinite(result->period_seconds)
+		? psprintf(", over %s", format_duration(result->period_seconds))
+		: "";
+
+	put_wrapped(out, one_of_several ? psprintf("%s: ", result_letter(results, result)) : "",
+				psprintf("spinbench %s, %s%s", printable(result->spinbench_version),
+						 printable(result->started), period));
+	if (*printable(result->label) != '\0')
+		put_wrapped(out, psprintf("%sLabel: ", indent), result->label);
+	if (!result->complete)
+		put_wrapped(out, indent,
+					"INCOMPLETE: the command was cut short, and this is what it had so far.");
+	put_patch(out, indent, result, one_of_several ? Max(brevity, SAY_LESS) : brevity);
+	put_machine(out, psprintf("%sMachine: ", indent), result);
+}
+
+static Environments
+environments_of(const Results *results)
 {
 	Environments environments = {0};
+
+	for_each(result, results)
+	{
+		const char *name = result_letter(results, result);
+		bool alone = results->count == 1;
+
+		add_environment(&environments, alone ? "baseline" : name, &result->environment);
+		add_environment(&environments, alone ? "candidate" : psprintf("%s's candidate", name),
+						&result->candidate_environment);
+	}
+	return environments;
+}
+
+static void
+put_answers_of_each(StringInfo out, const Results *results)
+{
+	for_each(result, results)
+	{
+		StringInfo answers = makeStringInfo();
+
+		put_answers(answers, result);
+		if (answers->len > 0 && results->count == 1)
+			appendStringInfo(out, "\nAnswers\n%s", answers->data);
+		else if (answers->len > 0)
+			appendStringInfo(out, "\nAnswers for %s\n%s", candidate_name(results, result, NULL),
+							 answers->data);
+	}
+}
+
+/* Returns the number of rows in its table. */
+static int
+put_short_report(StringInfo out, const Results *results, Brevity brevity)
+{
+	const Result *first = &results->items[0];
+	bool in_columns = results->count > 1 || versions_of(first).count > 0;
+	int rows = 0;
+
+	for_each(result, results)
+		put_head(out, results, result, brevity);
+	if (results->count == 1 || brevity == SAY_ALL)
+		put_answers_of_each(out, results);
+	end_line(out);
+	if (results->count == 1 && first->sections.items[0].type <= SECTION_SWEEP)
+	{
+		put_rates(out, first);
+		for_each(section, &first->sections)
+			rows += section->rows.count;
+	}
+	else
+		rows = put_sheet(out, results);
+	put_row_meanings(out, results, brevity);
+	put_warnings(out, results, brevity);
+	put_legend(out, results, in_columns);
+
+	/* A patch's two servers differ by the patch.  Any others must show how they differ. */
+	if (first->patch.count == 0 && first->candidate_environment.count > 0 && results->count == 1)
+	{
+		Environments environments = environments_of(results);
+
+		put_differences(out, &environments);
+	}
+	if (results->count == 1 || brevity == SAY_ALL)
+	{
+		appendStringInfoString(out, "\nTo repeat:\n");
+		for_each(result, results)
+			put_command(out, &result->command);
+	}
+	return rows;
+}
+
+static void
+put_line_latency(StringInfo out, const Facts *facts)
+{
+	Facts distances = in_usual_order(facts);
+
+	if (distances.count > 0)
+		appendStringInfoString(out, "\nPassing a cache line between two CPUs, for a few pairs\n");
+	for_each(each, &distances)
+	{
+		bool shares_nothing =
+			strcmp(each->name, "remote") == 0 || strcmp(each->name, "unknown") == 0;
+
+		put_wrapped(out, "  ",
+					psprintf("%s%s: %s ns", shares_nothing ? "" : "same ", each->name,
+							 printable(each->value)));
+	}
+}
+
+static void
+put_details(StringInfo out, const Results *results)
+{
+	Environments environments = environments_of(results);
 	Facts notes = {0};
 
-	put_head(out, result);
-	put_answers(out, result);
-	add_environment(&environments, "baseline", &result->environment);
-	add_environment(&environments, "candidate", &result->candidate_environment);
 	put_environments(out, &environments);
-	put_line_latency(out, &result->line_latency);
-	for_each(section, &result->sections)
-		put_section(out, result, section, &notes);
-	put_legend(out, result);
+	if (results->count > 1 || results->items[0].patch.count > 0)
+		put_differences(out, &environments);
+	for_each(result, results)
+	{
+		put_line_latency(out, &result->line_latency);
+		for_each(section, &result->sections)
+			put_section(out,
+						results->count > 1 ? psprintf("%s: ", result_letter(results, result)) : "",
+						result, section, &notes);
+	}
 	put_notes(out, &notes);
-	appendStringInfoString(out, "\nTo repeat:\n");
-	put_command(out, &result->command);
+}
+
+void
+write_text_report(StringInfo out, const Results *all, bool full)
+{
+	StringInfo report = makeStringInfo();
+	Results results = {0};
+
+	for_each(result, all)
+	{
+		if (result->sections.count > 0 && result->broken.count == 0)
+			(void) list_add(&results, *result);
+		else
+			put_without_rows(out, result);
+	}
+	if (results.count == 0)
+		return;
+
+	for (Brevity brevity = SAY_ALL; brevity <= SAY_LEAST; brevity++)
+	{
+		int rows;
+
+		resetStringInfo(report);
+		rows = put_short_report(report, &results, brevity);
+		if (full || count_lines(report) <= SCREEN_LINES + Max(rows - SCREEN_ROWS, 0))
+			break;
+	}
+	appendBinaryStringInfo(out, report->data, report->len);
+	for_each(result, &results)
+		for_each(section, &result->sections)
+			put_profile(out, result, section);
+	if (full)
+		put_details(out, &results);
 }

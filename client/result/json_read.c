@@ -193,8 +193,16 @@ static void
 set_workload_field(Reader *reader, Workload *workload, const char *text)
 {
 	const WorkloadField *field = find_workload_field(reader->key);
+	char *end;
 
-	if (field != NULL && text != NULL && !set_field_text(workload, field, text))
+	if (field == NULL || text == NULL)
+		return;
+
+	/* A script that has saved the file again may have written 50 as 50.0, or 10000000 as 1e7. */
+	if (!field_is_text(field) && strtod(text, &end) == rint(strtod(text, NULL)) && end != text &&
+		*end == '\0')
+		text = psprintf("%.0f", strtod(text, NULL));
+	if (!set_field_text(workload, field, text))
 		refuse(reader, psprintf("a workload has no valid \"%s\"", field->name));
 }
 
@@ -276,8 +284,12 @@ read_object(const char *text, size_t size, void *object, const Member *members)
 const char *
 read_result(const char *text, size_t size, Result *result)
 {
-	*result = (Result){
-		.format_version = NAN, .period_seconds = NAN, .margin_pct = NAN, .confidence = NAN};
+	*result = (Result){.format_version = NAN,
+					   .layouts = NAN,
+					   .layout_seed = NAN,
+					   .period_seconds = NAN,
+					   .margin_pct = NAN,
+					   .confidence = NAN};
 	return read_object(text, size, result, result_members);
 }
 

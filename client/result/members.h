@@ -8,7 +8,7 @@
 
 #include "result/result.h"
 
-#define MAX_MEMBERS 96
+#define MAX_MEMBERS 144
 
 /* Those up to MEMBER_WORDS fit in a cell of a CSV file. */
 typedef enum MemberType
@@ -28,12 +28,13 @@ typedef enum MemberType
 	MEMBER_OBJECTS /* a list of any other struct; these are only read */
 } MemberType;
 
-/* Later columns follow all of release 1.0's, so that those keep their places. */
+/* A release's columns follow all of the earlier ones', so that those keep their places. */
 typedef enum CsvPlace
 {
 	CSV_NONE,
 	CSV_FIRST,
-	CSV_LATER
+	CSV_LATER,
+	CSV_NEWEST
 } CsvPlace;
 
 typedef struct Member

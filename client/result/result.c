@@ -6,9 +6,12 @@
 
 #include <math.h>
 
+#include "mb/pg_wchar.h"
+
 #include "result/members.h"
 
-const char *const section_type_names[] = {"run", "sweep", "compare", "servers", "pgbench", NULL};
+const char *const section_type_names[] = {"run",	 "sweep",	"counts", "compare",
+										  "servers", "pgbench", NULL};
 
 ResultRow
 empty_row(void)
@@ -73,7 +76,6 @@ drop_empty_sections(Result *result)
 	result->sections.count = kept;
 }
 
-/* A control says nothing about the candidate, so its rows are left out. */
 int
 count_verdicts(const Result *result, VerdictKind verdict)
 {
@@ -81,6 +83,26 @@ count_verdicts(const Result *result, VerdictKind verdict)
 
 	for_each(section, &result->sections)
 		for_each(row, &section->rows)
-			count += has_verdicts(section) && !section->control && row->verdict == (int) verdict;
+			count += judges_candidate(section) && row->verdict == (int) verdict;
 	return count;
+}
+
+/* Either may be NULL. */
+bool
+same_text(const char *one, const char *other)
+{
+	return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
+}
+
+/* For text from outside that goes into a result.  Replaces each byte that is not UTF-8 by "?". */
+char *
+valid_utf8(const char *text)
+{
+	char *copy = pg_strdup(text);
+	int length = (int) strlen(copy);
+
+	for (int valid = 0;
+		 (valid += pg_encoding_verifymbstr(PG_UTF8, copy + valid, length - valid)) < length;)
+		copy[valid] = '?';
+	return copy;
 }

@@ -44,10 +44,18 @@ typedef struct ResultSide
 	Figures figures;
 	Numbers samples;
 	Numbers runs; /* on two servers: the rate of every round */
-	Shares wait_events; /* of pgbench's clients */
+	Shares wait_events; /* how often its workers or clients were seen in each */
 	Shares symbols; /* percent of a profile's samples */
 	Shares lock_callers; /* the same, for who called the lock functions */
 } ResultSide;
+
+/* A change in percent, with its interval. */
+typedef struct Change
+{
+	double change_pct;
+	double low_pct;
+	double high_pct;
+} Change;
 
 /* Only a comparison has the second side, and what follows it. */
 typedef struct ResultRow
@@ -62,6 +70,9 @@ typedef struct ResultRow
 	double low_pct;
 	double high_pct;
 	int verdict; /* a VerdictKind, or -1 */
+	Change costs[COST_COUNT];
+	Shares symbol_margins; /* half the interval round the difference in each share of a profile */
+	Shares lock_caller_margins;
 	double margin_pct;
 	double row_confidence;
 	double slice_ms;
@@ -76,6 +87,7 @@ typedef enum SectionType
 	SECTION_INVALID = -1,
 	SECTION_RUN,
 	SECTION_SWEEP,
+	SECTION_COUNTS, /* instructions, and no timing */
 	SECTION_COMPARE,
 	SECTION_SERVERS,
 	SECTION_PGBENCH
@@ -86,6 +98,14 @@ typedef struct Section
 	SectionType type;
 	const char *title;
 	bool control; /* both sides run the same code */
+	const char *name; /* short, as --rows takes it */
+	const char *stands_for; /* in a real server */
+	bool stress; /* it stands for nothing that a real server does */
+	const char *version; /* the candidate's name, where there are several versions of a patch */
+	const char *against; /* the baseline's, where that is another of them */
+	Words count_changes; /* the functions whose counts differ, each with its differences */
+	Words pgbench_command;
+	const char *pgbench_script;
 	LIST_OF(ResultRow) rows;
 } Section;
 
@@ -103,6 +123,11 @@ typedef struct Result
 	double confidence;
 	Facts patch; /* what was compared, if it was a patch */
 	const char *not_measured; /* why there are no rows, if the patch gave nothing to measure */
+	Words changed_functions;
+	Facts broken; /* if the patch broke the server: the "side", the "row" and "what" happened */
+	Words server_log; /* in that case */
+	double layouts; /* of the lock code in one server, drawn from layout_seed */
+	double layout_seed;
 	Facts environment;
 	Facts candidate_environment; /* empty on one server */
 	Facts line_latency; /* nanoseconds to pass a cache line, by distance */
@@ -114,10 +139,16 @@ typedef LIST_OF(Result) Results;
 
 #define has_verdicts(section) ((section)->type >= SECTION_COMPARE)
 
+/* Whether its rows are verdicts on a candidate, and not on the control or between two versions. */
+#define judges_candidate(section) \
+	(has_verdicts(section) && !(section)->control && (section)->against == NULL)
+
 /* By SectionType; ends with NULL. */
 extern const char *const section_type_names[];
 
 extern ResultRow empty_row(void);
+extern bool same_text(const char *one, const char *other);
+extern char *valid_utf8(const char *text);
 extern const char *find_fact(const Facts *facts, const char *name);
 extern void add_share(Shares *shares, const char *name, double amount);
 extern bool row_warns(const ResultRow *row, WarningCode code);
@@ -138,6 +169,7 @@ extern const char *read_row(const char *text, ResultRow *row);
 
 /* result_file.c */
 extern const char *parse_result_file(const char *bytes, size_t size, Result *result);
+extern const char *as_utf8(const char *bytes, size_t *size);
 extern StringInfo read_whole_file(const char *path);
 extern Result load_result(const char *path);
 

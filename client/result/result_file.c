@@ -37,10 +37,16 @@ from_utf16(const unsigned char *bytes, size_t *size)
 	return (const char *) text;
 }
 
-static bool
-same_text(const char *one, const char *other)
+/* Goes by the byte order mark, and leaves it out.  A zero byte must follow the bytes. */
+const char *
+as_utf8(const char *bytes, size_t *size)
 {
-	return one == other || (one != NULL && other != NULL && strcmp(one, other) == 0);
+	if (strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0)
+		return from_utf16((const unsigned char *) bytes, size);
+	if (strncmp(bytes, "\xEF\xBB\xBF", 3) != 0)
+		return bytes;
+	*size -= 3;
+	return bytes + 3;
 }
 
 /* An interval may be infinite, or missing if the row had a single sample. */
@@ -53,6 +59,8 @@ row_problem(const Section *section, const ResultRow *row)
 		return "a row has no number for \"workers\"";
 	if (row->warnings.count > MAX_WARNINGS_PER_ROW)
 		return "a row has no valid list of \"warnings\"";
+	if (section->type == SECTION_COUNTS)
+		return NULL;
 	if (!isfinite(row->sides[0].figures.ops_per_sec))
 		return psprintf("a row has no number for \"%s\"",
 						has_verdicts(section) ? "baseline_ops" : "ops_per_sec");
@@ -81,7 +89,7 @@ result_problem(const Result *result)
 		return psprintf(
 			"it has format version %g, and this spinbench reads up to %d; use a newer one",
 			result->format_version, FORMAT_VERSION);
-	if (result->not_measured != NULL)
+	if (result->sections.count == 0 && (result->not_measured != NULL || result->broken.count > 0))
 		return NULL;
 	if (result->environment.count == 0)
 		return "it has no valid \"environment\"";
@@ -104,20 +112,16 @@ parse_result_file(const char *bytes, size_t size, Result *result)
 {
 	const char *problem;
 
-	if (strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0)
-		bytes = from_utf16((const unsigned char *) bytes, &size);
-	else if (strncmp(bytes, "\xEF\xBB\xBF", 3) == 0)
-	{
-		bytes += 3;
-		size -= 3;
-	}
+	bytes = as_utf8(bytes, &size);
 	if (strspn(bytes, " \t\r\n") == size)
 		return "it is empty";
 	if ((problem = read_result(bytes, size, result)) != NULL ||
 		(problem = result_problem(result)) != NULL)
 		return problem;
 	drop_empty_sections(result);
-	return result->sections.count == 0 && result->not_measured == NULL ? "it has no rows" : NULL;
+	if (result->sections.count == 0 && result->not_measured == NULL && result->broken.count == 0)
+		return "it has no rows";
+	return NULL;
 }
 
 /* Exits on failure.  "-" is standard input. */

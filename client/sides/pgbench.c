@@ -83,6 +83,62 @@ check_pgbench_arguments(const char *program, const Words *arguments)
 	}
 }
 
+static const char *
+builtin_script(const char *program, const char *name)
+{
+	Child show = {.quiet = true};
+	StringInfo output = makeStringInfo();
+
+	(void) list_add(&show.arguments, program);
+	(void) list_add(&show.arguments, psprintf("--show-script=%s", name));
+	(void) run_child(&show, output);
+
+	/* The first line only names the script. */
+	return output->data + strcspn(output->data, "\n");
+}
+
+/* Returns the option's value, less any weight, or NULL if the word is another option. */
+static const char *
+script_named(const char *const *word, const char *const *end, char letter, const char *long_name)
+{
+	const char *rest = *word + strspn(*word, "-ClnNrSv");
+	bool is_long = strncmp(*word, long_name, strlen(long_name)) == 0;
+
+	if (!is_long && (**word != '-' || (*word)[1] == '-' || *rest != letter))
+		return NULL;
+	rest = is_long ? *word + strlen(long_name) : rest + 1;
+	rest = *rest != '\0' ? rest + is_long : word + 1 < end ? word[1] : "";
+	return pnstrdup(rest, strcspn(rest, "@"));
+}
+
+/* The text of all the scripts that these arguments run, for the report. */
+const char *
+pgbench_script(const char *program, const Words *arguments)
+{
+	const char *const *end = arguments->items + arguments->count;
+	StringInfo text = makeStringInfo();
+
+	for_each(word, arguments)
+	{
+		const char *file = script_named(word, end, 'f', "--file");
+		const char *builtin = script_named(word, end, 'b', "--builtin");
+		char *bundled =
+			pnstrdup(*word, (*word)[0] == '-' && (*word)[1] != '-' ? strspn(*word, "-ClnNrSv") : 0);
+
+		if (strchr(bundled, 'S') != NULL || strcmp(*word, "--select-only") == 0)
+			builtin = "select-only";
+		else if (strchr(bundled, 'N') != NULL || strcmp(*word, "--skip-some-updates") == 0)
+			builtin = "simple-update";
+		if (builtin != NULL)
+			appendStringInfoString(text, builtin_script(program, builtin));
+		if (file != NULL && strcmp(file, "-") != 0 && access(file, R_OK) == 0)
+			appendStringInfo(text, "\n%s", read_whole_file(file)->data);
+	}
+	if (text->len == 0)
+		appendStringInfoString(text, builtin_script(program, "tpcb-like"));
+	return valid_utf8(text->data + strspn(text->data, "\n"));
+}
+
 static int
 jobs_for(int clients)
 {
@@ -156,7 +212,7 @@ pass_secrets(Pgbench *pgbench, const char *secrets, StringInfo connection)
 
 /* Returns the session's own connection string, less its secrets: others can read a command line. */
 static const char *
-connection_string(Pgbench *pgbench, const Contest *contest)
+connection_string(Pgbench *pgbench, const SideList *sides)
 {
 	PQconninfoOption *options = PQconninfo(pgbench->session->connection);
 	const char *server_options = "";
@@ -179,8 +235,8 @@ connection_string(Pgbench *pgbench, const Contest *contest)
 	PQconninfoFree(options);
 
 	server_options = psprintf("%s%s%s%s", server_options, timeouts_off(pgbench->session),
-							  contest->server_options ? " " : "",
-							  contest->server_options ? contest->server_options : "");
+							  sides->server_options ? " " : "",
+							  sides->server_options ? sides->server_options : "");
 	if (*server_options != '\0')
 		add_parameter(text, "options", server_options);
 	add_parameter(text, "application_name", pgbench->application);
@@ -189,7 +245,7 @@ connection_string(Pgbench *pgbench, const Contest *contest)
 
 /* The caller has set pgbench->session. */
 bool
-start_pgbench(Pgbench *pgbench, const char *program, const Contest *contest, int side, int clients)
+start_pgbench(Pgbench *pgbench, const char *program, const SideList *sides, int side, int clients)
 {
 	Words *words = &pgbench->child.arguments;
 	const char *connection;
@@ -201,12 +257,12 @@ start_pgbench(Pgbench *pgbench, const char *program, const Contest *contest, int
 	(void) list_add(words, "--no-vacuum");
 	(void) list_add(words, psprintf("--client=%d", clients));
 	(void) list_add(words, psprintf("--jobs=%d", jobs_for(clients)));
-	for_each(word, &contest->pgbench_arguments)
+	for_each(word, &sides->pgbench_arguments)
 		(void) list_add(words, *word);
 	(void) list_add(words, psprintf("--time=%d", ENDLESS_SECONDS));
 	(void) list_add(words, "--log");
 	(void) list_add(words, "--sampling-rate=1");
 	(void) list_add(words, psprintf("--log-prefix=%s", pgbench->log_prefix));
-	connection = *list_add(words, connection_string(pgbench, contest));
+	connection = *list_add(words, connection_string(pgbench, sides));
 	return connection != NULL && start_child(&pgbench->child);
 }

@@ -27,13 +27,15 @@ typedef struct Pgbench
 	int64 log_clock_lead_ns; /* of its logs' times over clock_ns() */
 	Stretches stretches; /* in order */
 	StringInfo summary; /* what it printed, once it has ended */
+	bool failed;
 } Pgbench;
 
-/* pgbench.c.  The first three exit on failure. */
+/* pgbench.c.  The first four exit on failure. */
 extern const char *find_pgbench(const char *our_program);
 extern void check_pgbench_arguments(const char *program, const Words *arguments);
+extern const char *pgbench_script(const char *program, const Words *arguments);
 extern void check_room_for_clients(Session *session, int clients);
-extern bool start_pgbench(Pgbench *pgbench, const char *program, const Contest *contest, int side,
+extern bool start_pgbench(Pgbench *pgbench, const char *program, const SideList *sides, int side,
 						  int clients);
 
 /* pgbench_log.c */

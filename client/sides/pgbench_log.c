@@ -101,8 +101,8 @@ read_log(FILE *log, const Pgbench *pgbench, Measurement *measurement)
 		if (stretch == end || ended_at < stretch->from)
 			continue;
 		*(latency_ns < 0 ? &measurement->tally.failures : &measurement->tally.operations) += 1;
-		if (measurement->waits && latency_ns >= 0 && ended_at - latency_ns >= stretch->resumed_at)
-			count_wait(measurement->waits, latency_ns);
+		if (latency_ns >= 0 && ended_at - latency_ns >= stretch->resumed_at)
+			count_wait(measurement->waits, latency_ns, 1);
 	}
 	return lines;
 }
@@ -116,7 +116,7 @@ summary_count(const Pgbench *pgbench, const char *label)
 	return found != NULL ? strtoll(found + strlen(label), NULL, 10) : 0;
 }
 
-/* Removes the logs.  Latencies are counted if the measurement has a histogram. */
+/* Removes the logs. */
 bool
 read_logs(const Pgbench *pgbench, Measurement *measurement)
 {
@@ -144,7 +144,5 @@ read_logs(const Pgbench *pgbench, Measurement *measurement)
 		tell("error",
 			 "pgbench's log in %s is cut short; the disk may be full, and TMPDIR chooses another",
 			 make_scratch_folder());
-	else if (measurement->tally.operations == 0)
-		tell("error", "pgbench finished no transaction in the time measured; raise --duration");
-	return missing_lines == 0 && measurement->tally.operations > 0;
+	return missing_lines == 0;
 }

@@ -1,12 +1,12 @@
 /*
  * pgbench_round.c
- *	  One round of pgbench against two servers.
+ *	  One round of pgbench against two or more servers.
  *
- * Both sides' clients connect and warm up first, and stay connected.  SIGSTOP
- * and SIGCONT then give the two pgbench their turns.  Queries that are under way
- * when one is stopped finish while the other settles, so a slice must be long
- * beside the latency.  The trial gives each side one unbroken run, and latencies
- * and wait events are taken from that alone.
+ * All sides' clients connect and warm up first, and stay connected.  SIGSTOP
+ * and SIGCONT then give each pgbench their turns.  Queries that are under way
+ * when one is stopped finish while the next settles, so a slice must be long
+ * beside the latency.  A transaction that has spent time stopped has no latency.
+ * Looking at wait events costs the server time, so only the trial does it.
  */
 #include "postgres_fe.h"
 
@@ -56,6 +56,7 @@ is_running(Pgbench *pgbench)
 		return true;
 	if (finish_child(&pgbench->child, NULL))
 		tell("error", "pgbench ended before its time");
+	pgbench->failed = true;
 	return false;
 }
 
@@ -63,7 +64,10 @@ is_running(Pgbench *pgbench)
 static bool
 await_clients(Pgbench *pgbench, int clients)
 {
-	while (is_running(pgbench) && pause_for(LOOK_EVERY_NS, NULL))
+	int64 since = clock_ns();
+
+	while (is_running(pgbench) && pause_for(LOOK_EVERY_NS, NULL) &&
+		   !has_gone_silent(pgbench->session, since))
 	{
 		int64 bytes = logged_bytes(pgbench);
 		int64 seen = number_from(
@@ -77,7 +81,7 @@ await_clients(Pgbench *pgbench, int clients)
 }
 
 static bool
-sample_wait_events(Pgbench *pgbench, Shares *wait_events)
+sample_wait_events(Pgbench *pgbench, WaitEvents **wait_events)
 {
 	PGresult *seen = query(pgbench->session,
 						   "SELECT coalesce(wait_event_type || ':' || wait_event, 'CPU'), count(*) "
@@ -85,14 +89,15 @@ sample_wait_events(Pgbench *pgbench, Shares *wait_events)
 						   PARAMETERS(pgbench->application));
 
 	for (int i = 0; i < PQntuples(seen); i++)
-		add_share(wait_events, PQgetvalue(seen, i, 0), strtod(PQgetvalue(seen, i, 1), NULL));
+		add_wait_event(wait_events, PQgetvalue(seen, i, 0),
+					   strtoll(PQgetvalue(seen, i, 1), NULL, 10));
 	PQclear(seen);
 	return seen != NULL;
 }
 
 /* Samples wait events meanwhile, unless "wait_events" is NULL. */
 static bool
-run_slice(Pgbench *pgbench, const Slice *slice, Shares *wait_events)
+run_slice(Pgbench *pgbench, const Slice *slice, WaitEvents **wait_events)
 {
 	const Experiment *experiment = pgbench->session->experiment;
 	Stretch stretch = {.resumed_at = clock_ns()};
@@ -120,8 +125,8 @@ end_pgbench(Pgbench *pgbench)
 {
 	kill(pgbench->child.pid, SIGCONT);
 	kill(pgbench->child.pid, SIGALRM);
-	while (!child_has_ended(&pgbench->child))
-		if (!pause_for(NANOS_PER_MS, NULL))
+	for (int64 since = clock_ns(); !child_has_ended(&pgbench->child);)
+		if (!pause_for(NANOS_PER_MS, NULL) || has_gone_silent(pgbench->session, since))
 			return false;
 	pgbench->summary = makeStringInfo();
 	return finish_child(&pgbench->child, pgbench->summary);
@@ -130,7 +135,7 @@ end_pgbench(Pgbench *pgbench)
 static Needs
 pgbench_needs(const Tally *tally, int clients, int64 ids_used)
 {
-	int64 transactions = tally->operations + tally->failures;
+	int64 transactions = Max(tally->operations + tally->failures, 1);
 	int64 latency_ns = clients * tally->elapsed_ns / transactions;
 	bool writes = (double) ids_used > LEAST_WRITING_SHARE * (double) transactions;
 
@@ -142,56 +147,66 @@ pgbench_needs(const Tally *tally, int clients, int64 ids_used)
 }
 
 static bool
-take_turns(Pgbench both[2], const RoundPlan *plan, Shares wait_events[2])
+take_turns(Pgbench *all, const RoundPlan *plan, Measurement *by_side)
 {
-	const Experiment *experiment = both[0].session->experiment;
+	int count = plan->row->side_count;
+	bool going;
 
-	for (int side = 0; side < 2; side++)
-		kill(both[side].child.pid, SIGCONT);
-	if (!pause_for(WARM_UP_NS(plan->row->workers), experiment) || !is_running(&both[0]) ||
-		!is_running(&both[1]))
-		return false;
-	for (int side = 0; side < 2; side++)
-		kill(both[side].child.pid, SIGSTOP);
-	for (const Slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++)
-		if (!run_slice(&both[slice->side], slice, plan->trial ? &wait_events[slice->side] : NULL))
-			return false;
-	return end_pgbench(&both[0]) && end_pgbench(&both[1]);
+	for (int side = 0; side < count; side++)
+		kill(all[side].child.pid, SIGCONT);
+	going = pause_for(WARM_UP_NS(plan->row->workers), all->session->experiment);
+	for (int side = 0; going && side < count; side++)
+		if ((going = is_running(&all[side])))
+			kill(all[side].child.pid, SIGSTOP);
+	for (const Slice *slice = plan->slices; going && slice < plan->slices + plan->slice_count;
+		 slice++)
+		going =
+			run_slice(&all[slice->side], slice, plan->trial ? &by_side[slice->side].events : NULL);
+	for (int side = 0; going && side < count; side++)
+		going = end_pgbench(&all[side]);
+	return going;
 }
 
 bool
-run_pgbench_round(const char *program, Session *sessions[2], const Contest *contest,
-				  const RoundPlan *plan, Shares wait_events[2], Measurement *by_side)
+run_pgbench_round(const char *program, Session **sessions, const SideList *sides,
+				  const RoundPlan *plan, Measurement *by_side)
 {
-	Pgbench both[2] = {{.session = sessions[0]}, {.session = sessions[1]}};
+	Pgbench all[MAX_SERVER_SIDES] = {0};
 	int clients = plan->row->workers;
-	int64 ids_before[2];
+	int64 ids_before[MAX_SERVER_SIDES] = {0};
 	bool going = true;
 
 	/*
-	 * Neither side is always the first to connect.  The first waits for the other,
-	 * or it would hold that one up for seconds, and get that much warmer.
+	 * No side is always the first to connect.  The first waits for the others, or it
+	 * would hold them up for seconds, and get that much warmer.
 	 */
-	for (int i = 0; going && i < 2; i++)
+	for (int i = 0; going && i < sides->count; i++)
 	{
-		int side = (int) ((plan->seed + i) % 2);
+		int side = (int) (((plan->trial ? 0 : plan->seed) + i) % sides->count);
 
+		all[side].session = sessions[side];
 		going = (ids_before[side] = transaction_ids_used(sessions[side])) >= 0 &&
-			start_pgbench(&both[side], program, contest, side, clients) &&
-			await_clients(&both[side], clients);
+			start_pgbench(&all[side], program, sides, side, clients) &&
+			await_clients(&all[side], clients);
 		if (going)
-			kill(both[side].child.pid, SIGSTOP);
+			kill(all[side].child.pid, SIGSTOP);
 	}
-	going = going && take_turns(both, plan, wait_events);
+	going = going && take_turns(all, plan, by_side);
 
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < sides->count; side++)
 	{
 		Measurement *measurement = &by_side[side];
 
-		kill_child(&both[side].child);
+		/* The baseline is looked at first, so a faulty script fails there. */
+		if (all[side].failed && side > 0)
+			note_fault(sessions[side], "pgbench failed", NULL);
+		kill_child(&all[side].child);
 		measurement->fairness = 1;
-		measurement->waits = plan->trial ? palloc0(sizeof(WaitCounts)) : NULL;
-		going = going && read_logs(&both[side], measurement);
+		measurement->waits = palloc0(sizeof(WaitCounts));
+		measurement->waits_are_latencies = measurement->waits_are_sampled = true;
+		going = going && read_logs(&all[side], measurement);
+		if (going && measurement->tally.operations == 0)
+			measurement->warnings |= WARNING_BIT(WARN_no_progress);
 		if (going && plan->trial)
 			measurement->needs =
 				pgbench_needs(&measurement->tally, clients,

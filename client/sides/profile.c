@@ -8,7 +8,6 @@
  */
 #include "postgres_fe.h"
 
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,10 +19,8 @@
 /* For the whole machine, which bounds the file and the time to read it. */
 #define SAMPLES_PER_SECOND 4000
 
-/* By default one perf takes all the 516 kB for each CPU that a user may lock, and two run. */
-#define BUFFER_FOR_TWO "--mmap-pages=128K"
-
-#define MOST_SHARES_KEPT 30
+/* By default one perf takes all the 516 kB for each CPU that a user may lock, and each side has one. */
+#define SMALL_BUFFER(side) ((side) < 2 ? "--mmap-pages=128K" : "--mmap-pages=16K")
 
 /* Returns 0 unless the server is a process that we can see. */
 static int64
@@ -54,7 +51,7 @@ recording(Session *session, int side)
 	add_arguments(&profile.perf,
 				  PARAMETERS("perf", "record", "--quiet", "--no-buildid", "--no-buildid-cache",
 							 "--event=cpu-clock", "--call-graph=dwarf,4096", "--user-callchains",
-							 BUFFER_FOR_TWO, psprintf("--freq=" INT64_FORMAT, frequency),
+							 SMALL_BUFFER(side), psprintf("--freq=" INT64_FORMAT, frequency),
 							 psprintf("--pid=" INT64_FORMAT, postmaster_pid(session)), "--output",
 							 profile.path));
 	return profile;
@@ -101,22 +98,11 @@ is_lock_function(const char *symbol)
 	return strcmp(symbol, "s_lock") == 0 || strncmp(symbol, "LWLockAcquire", 13) == 0;
 }
 
-static int
-largest_first(const void *left, const void *right)
-{
-	double a = ((const Share *) left)->amount;
-	double b = ((const Share *) right)->amount;
-
-	return (a < b) - (a > b);
-}
-
 static void
-keep_largest(Shares *shares, int samples)
+make_percent(Shares *shares, int samples)
 {
-	list_sort(shares, largest_first);
-	shares->count = Min(shares->count, MOST_SHARES_KEPT);
 	for_each(share, shares)
-		share->amount = rint(1e4 * share->amount / samples) / 100;
+		share->amount *= 100.0 / samples;
 }
 
 /* A stack is lines of an address and a symbol, the innermost first, and then an empty line. */
@@ -151,8 +137,8 @@ count_stacks(char *script, Shares *symbols, Shares *lock_callers)
 			add_share(lock_callers, psprintf("%s > %s", symbol, callee), 1);
 		callee = symbol;
 	}
-	keep_largest(symbols, samples);
-	keep_largest(lock_callers, samples);
+	make_percent(symbols, samples);
+	make_percent(lock_callers, samples);
 }
 
 bool

@@ -8,9 +8,9 @@
 #include "sides/server_facts.h"
 #include "support/errors.h"
 
-/* "for_rounds" if we are to call spinlock_round(), which release 1.0 lacks. */
+/* "function" is the newest that we are to call, and "version" the release that brought it. */
 void
-require_extension(Session *session, bool for_rounds)
+require_extension(Session *session, const char *function, const char *version)
 {
 	const char *database = PQdb(session->connection);
 
@@ -26,13 +26,14 @@ require_extension(Session *session, bool for_rounds)
 				 : "On the server, run \"make install\" with its PG_CONFIG. ");
 		exit_with_error();
 	}
-	if (for_rounds && try_value(session, "SELECT to_regproc('spinlock_round')") == NULL)
+	if (try_value(session, psprintf("SELECT to_regproc('%s')", function)) == NULL)
 	{
-		tell("error", "database \"%s\" has version 1.0 of the extension, and this needs 1.1",
-			 database);
+		tell("error", "database \"%s\" has an older version of the extension, and this needs %s",
+			 database, version);
 		tell(
 			"hint",
-			"Install 1.1 on the server, and as a superuser run in that database: ALTER EXTENSION test_spinlock_contention UPDATE;");
+			"Install %s on the server, and as a superuser run in that database: ALTER EXTENSION test_spinlock_contention UPDATE;",
+			version);
 		exit_with_error();
 	}
 }
@@ -186,4 +187,22 @@ available_locks(Session *session)
 					 "SELECT lock_kind FROM spinlock_kinds() WHERE available "
 					 "UNION SELECT 'ttas/' || delay FROM spinlock_delays() WHERE available",
 					 NO_PARAMETERS));
+}
+
+/* Each path that can run, with what it stands for.  Says which cannot, if "tell_of_others". */
+Facts
+available_paths(Session *session, bool tell_of_others)
+{
+	PGresult *others = require_rows(
+		session,
+		"SELECT string_agg(name, ', '), why_unavailable FROM spinlock_paths() WHERE NOT available GROUP BY 2 ORDER BY 1",
+		NO_PARAMETERS);
+	Facts paths = {0};
+
+	for (int i = 0; tell_of_others && i < PQntuples(others); i++)
+		tell("warning", "left out %s: %s", PQgetvalue(others, i, 0), PQgetvalue(others, i, 1));
+	add_facts(&paths,
+			  require_rows(session, "SELECT name, stands_for FROM spinlock_paths() WHERE available",
+						   NO_PARAMETERS));
+	return paths;
 }

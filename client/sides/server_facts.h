@@ -7,12 +7,13 @@
 
 #include "sides/session.h"
 
-extern void require_extension(Session *session, bool for_rounds);
+extern void require_extension(Session *session, const char *function, const char *version);
 extern Facts read_environment(Session *session);
 extern void note_differing_settings(Session *sessions[2], Facts environments[2]);
 extern Warnings settle_worker_counts(Session *session, Counts *counts);
 extern int cores_in_first_of_several(Session *session, const char *place, const char *within);
 extern Facts read_line_latency(Session *session);
 extern Words available_locks(Session *session);
+extern Facts available_paths(Session *session, bool tell_of_others);
 
 #endif /* SIDES_SERVER_FACTS_H */

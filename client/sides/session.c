@@ -31,6 +31,38 @@
 /* So that the server stops if we are killed.  Not every platform has it. */
 #define WATCH_CLIENT "SET LOCAL client_connection_check_interval = 500; "
 
+Fault first_fault;
+int64 longest_silence_ns;
+void (*before_giving_up)(void);
+
+void
+note_fault(Session *session, const char *what, const char *context)
+{
+	if (first_fault.session == NULL && !interrupted)
+		first_fault = (Fault){session, valid_utf8(what), pg_strdup(context != NULL ? context : "")};
+}
+
+/* Reports it, if so. */
+bool
+has_gone_silent(Session *session, int64 since)
+{
+	const char *what = "the server stopped answering";
+
+	if (longest_silence_ns == 0 || clock_ns() - since < longest_silence_ns)
+		return false;
+	tell("error", "%s", what);
+	note_fault(session, what, NULL);
+	return true;
+}
+
+void
+give_up(void)
+{
+	if (before_giving_up != NULL)
+		before_giving_up();
+	exit_with_error();
+}
+
 static bool
 await_socket(const Session *session, short events)
 {
@@ -64,8 +96,9 @@ cancel_and_await(const Session *session)
 
 /* Returns the first error or else the last result; NULL if we lost or gave up the connection. */
 static PGresult *
-await_result(const Session *session)
+await_result(Session *session)
 {
+	int64 since = clock_ns();
 	PGresult *kept = NULL;
 	int cancels = 0;
 
@@ -75,7 +108,7 @@ await_result(const Session *session)
 
 		while (PQisBusy(session->connection))
 		{
-			if (interrupted && cancels++ == MOST_CANCELS)
+			if ((interrupted && cancels++ == MOST_CANCELS) || has_gone_silent(session, since))
 				return NULL;
 			if ((interrupted ? cancel_and_await(session) : await_socket(session, POLLIN)) &&
 				!PQconsumeInput(session->connection))
@@ -94,7 +127,7 @@ await_result(const Session *session)
 }
 
 static PGresult *
-run_statements(const Session *session, const char *sql)
+run_statements(Session *session, const char *sql)
 {
 	return !interrupted && PQsendQuery(session->connection, sql) ? await_result(session) : NULL;
 }
@@ -126,6 +159,18 @@ suggest_grant(Session *session)
 		tell("hint", "As a superuser, run: %s", grant);
 }
 
+/* A lack of resources or rights, a bad argument, or a signal from someone is no fault of a patch. */
+static bool
+may_be_servers_fault(const char *sqlstate)
+{
+	static const char *const innocent[] = {"53", "22", "0A", "42501", "57014", "57P01", "57000"};
+
+	for (size_t i = 0; sqlstate != NULL && i < lengthof(innocent); i++)
+		if (strncmp(sqlstate, innocent[i], strlen(innocent[i])) == 0)
+			return false;
+	return true;
+}
+
 static void
 report_failure(Session *session, const PGresult *result)
 {
@@ -134,7 +179,7 @@ report_failure(Session *session, const PGresult *result)
 	const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
 	const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
 
-	if (interrupted)
+	if (interrupted || (result == NULL && first_fault.session == session))
 		return;
 	if (message == NULL)
 	{
@@ -144,6 +189,9 @@ report_failure(Session *session, const PGresult *result)
 		message = psprintf("lost the connection: %s", lost);
 	}
 	tell("error", "%s", message);
+	if (may_be_servers_fault(sqlstate))
+		note_fault(session, psprintf("%s%s%s", message, detail ? ". " : "", detail ? detail : ""),
+				   PQresultErrorField(result, PG_DIAG_CONTEXT));
 	if (detail != NULL)
 		tell("detail", "%s", detail);
 	if (hint != NULL)
@@ -213,7 +261,7 @@ require_rows(Session *session, const char *sql, int count, const char *const *pa
 	PGresult *result = query(session, sql, count, parameters);
 
 	if (result == NULL)
-		exit_with_error();
+		give_up();
 	return result;
 }
 

@@ -24,6 +24,26 @@ typedef struct Session
 	const Experiment *experiment; /* whose progress is shown while we wait */
 } Session;
 
+/* The first failure that may be a server's own fault, and not that of what we asked of it. */
+typedef struct Fault
+{
+	Session *session; /* NULL if there has been none */
+	const char *what;
+	const char *context; /* the error's, or "" */
+} Fault;
+
+extern Fault first_fault;
+
+/* If this is not 0, a server that gives no answer for so long is given up on. */
+extern int64 longest_silence_ns;
+
+/* If this is set, it is called by give_up(), for a failure before anything is measured. */
+extern void (*before_giving_up)(void);
+
+extern void note_fault(Session *session, const char *what, const char *context);
+extern bool has_gone_silent(Session *session, int64 since);
+extern void give_up(void) __attribute__((noreturn));
+
 /* Values always travel as parameters, never in the query's text. */
 #define PARAMETERS(...) \
 	(int) lengthof(((const char *[]){__VA_ARGS__})), ((const char *[]){__VA_ARGS__})

@@ -1,7 +1,7 @@
 /*
  * sides.h
- *	  The three kinds of side that the planner's rounds can run on: a lock in one
- *	  server, a lock in each of two servers, and a pgbench against each.
+ *	  The three kinds of side that the planner's rounds can run on: locks or paths
+ *	  in one server, one in each of several servers, and a pgbench against each.
  *
  * Functions that return bool give false after an error, which they have
  * reported, or after Ctrl-C.  The others exit on failure.
@@ -12,39 +12,41 @@
 #include "sides/session.h"
 
 /* What a row's sides run. */
-typedef struct Contest
+typedef struct SideList
 {
-	int side_count;
-	const char *locks[MAX_SIDES];
-	Workload workloads[2]; /* the second serves all sides after the first */
+	int count;
+	const char *names[MAX_SIDES]; /* of locks or paths; NULL for pgbench */
+	Workload workloads[MAX_SIDES];
+	int layouts; /* if not 0, each lock has so many, and they are the row's instances */
 	Words pgbench_arguments;
 	const char *server_options; /* for pgbench's sessions, as in PGOPTIONS; may be NULL */
-} Contest;
+} SideList;
 
-/* What two servers have learnt of their timetable for one row. */
+/* What the servers have learnt of their timetable for one row. */
 typedef struct Timetable
 {
 	int64 lead_ns; /* from our call until the first slice */
 	int64 gap_ns; /* between slices */
 } Timetable;
 
-/* lock_sides.c */
+/* one_server.c */
 extern ResultRow try_lock(Session *session, const char *lock, const Workload *workload);
 extern bool run_lock_once(Session *session, const char *lock, const Workload *workload, int workers,
 						  int64 duration_ns, ResultRow *row);
-extern bool run_lock_round(Session *session, const Contest *contest, const RoundPlan *plan,
-						   Measurement *by_side);
-extern bool send_lock_round(Session *session, const Contest *contest, const RoundPlan *plan);
-extern bool finish_lock_round(Session *session, int side_count, Measurement *by_side);
+extern bool run_one_server_round(Session *session, const SideList *sides, const RoundPlan *plan,
+								 Measurement *by_side);
+extern bool send_round(Session *session, const SideList *sides, const RoundPlan *plan);
+extern bool finish_round(Session *session, int side_count, Measurement *by_side);
 
-/* two_servers.c */
+/* two_servers.c.  Here and below, there is a session for each side. */
 extern void read_clock_offset(Session *session);
-extern bool learn_timetable(Timetable *timetable, const Measurement by_side[2], bool trial);
-extern bool run_two_server_round(Session *sessions[2], const Contest *contest,
-								 const RoundPlan *plan, Timetable *timetable, Measurement *by_side);
+extern void learn_timetable(Timetable *timetable, const RoundPlan *plan,
+							const Measurement *by_side);
+extern bool run_timetabled_round(Session **sessions, const SideList *sides, const RoundPlan *plan,
+								 Timetable *timetable, Measurement *by_side);
 
-/* pgbench_round.c.  A trial adds to the two sides' wait events. */
-extern bool run_pgbench_round(const char *program, Session *sessions[2], const Contest *contest,
-							  const RoundPlan *plan, Shares wait_events[2], Measurement *by_side);
+/* pgbench_round.c */
+extern bool run_pgbench_round(const char *program, Session **sessions, const SideList *sides,
+							  const RoundPlan *plan, Measurement *by_side);
 
 #endif /* SIDES_SIDES_H */

@@ -28,15 +28,6 @@ rows_share_time(const Rules *rules)
 	return rules->side_ns == 0 && rules->rounds == 0 && !rules->unbroken;
 }
 
-/* The same number for every instance. */
-static int
-for_all_instances(const Row *row, int rounds)
-{
-	int instances = Max(row->instances, 1);
-
-	return (rounds + instances - 1) / instances * instances;
-}
-
 /* Plans the row for so much time on each side.  Returns how long it will take. */
 double
 schedule_row(const Rules *rules, Row *row, int64 side_ns)
@@ -50,7 +41,7 @@ schedule_row(const Rules *rules, Row *row, int64 side_ns)
 
 		side_ns = Max(side_ns, Max(rules->rounds, 2) * least_ns);
 		rounds = plan_schedule(side_ns, &row->needs, row->start_up_ns, rules->rounds).rounds;
-		rounds = for_all_instances(row, (int) Min(rounds, side_ns / least_ns));
+		rounds = (int) Min(rounds, side_ns / least_ns);
 		row->schedule =
 			plan_schedule(Max(side_ns, rounds * least_ns), &row->needs, row->start_up_ns, rounds);
 	}
@@ -71,8 +62,7 @@ first_rounds_ns(const Experiment *experiment, const Row *row)
 	int64 round_ns =
 		fair_share_ns / (rules->precision_pct > 0 ? MAX_ROUNDS : MOST_CHOSEN_ROUNDS / 4);
 
-	return for_all_instances(row, ENOUGH_ROUNDS) *
-		Max(roomy_round_ns(&row->needs, row->start_up_ns), round_ns);
+	return ENOUGH_ROUNDS * Max(roomy_round_ns(&row->needs, row->start_up_ns), round_ns);
 }
 
 static double
@@ -116,26 +106,31 @@ schedule_rows(Experiment *experiment, double left_ns)
 	schedule_all(experiment, fitting_ns);
 }
 
+/* Half the distance from low_pct to high_pct, for this side against the first. */
+static double
+half_width_pct(const Rules *rules, const Row *row, int side)
+{
+	double *baseline = row_samples(row, 0);
+	double *candidate = row_samples(row, side);
+	Moments ratios = {0};
+
+	for (int i = 0; i < row_sample_count(row); i++)
+		add_sample(&ratios, log(candidate[i] / baseline[i]));
+	pfree(baseline);
+	pfree(candidate);
+	return 100 * exp(ratios.mean) * sinh(half_width(&ratios, rules->confidence));
+}
+
 /* After each of a row's rounds: how many would give it the precision asked for? */
 void
 review_precision(const Rules *rules, Row *row)
 {
-	Moments ratios = {0};
-	double *samples[2];
-	double excess;
+	double excess = NAN;
 
 	if (rules->precision_pct == 0 || !row->paired || row->rounds < ENOUGH_ROUNDS)
 		return;
-	samples[0] = row_samples(row, 0);
-	samples[1] = row_samples(row, 1);
-	for (int i = 0; i < row_sample_count(row); i++)
-		add_sample(&ratios, log(samples[1][i] / samples[0][i]));
-	pfree(samples[0]);
-	pfree(samples[1]);
-
-	/* This is half the distance from low_pct to high_pct. */
-	excess = 100 * exp(ratios.mean) * sinh(half_width(&ratios, rules->confidence)) /
-		rules->precision_pct;
+	for (int side = 1; side < row->side_count; side++)
+		excess = fmax(excess, half_width_pct(rules, row, side) / rules->precision_pct);
 
 	/* fmin() passes over the NaN of a row that has no interval yet. */
 	row->rounds_for_precision =

@@ -6,12 +6,14 @@
 
 #include "common/distribution.h"
 
-/* Within half a bucket, about 3%; the quantile 1 is the exact maximum. */
-double
-wait_quantile_ns(const WaitCounts *waits, double quantile)
+/* With "interpolate", the waits in a bucket are taken to be spread evenly over it. */
+static double
+quantile_ns(const WaitCounts *waits, double quantile, bool interpolate)
 {
 	int64 total = 0;
 	int64 rank;
+	int bucket = 0;
+	double from_middle;
 
 	for (int i = 0; waits != NULL && i < WAIT_BUCKETS; i++)
 		total += waits->buckets[i];
@@ -21,12 +23,25 @@ wait_quantile_ns(const WaitCounts *waits, double quantile)
 	rank = (int64) ceil(quantile * (double) total);
 	if (rank >= total)
 		return (double) waits->longest_ns;
-	for (int i = 0;; i++)
-	{
-		rank -= waits->buckets[i];
-		if (rank <= 0)
-			return (double) Min(bucket_wait_ns(i), waits->longest_ns);
-	}
+	while (rank > waits->buckets[bucket])
+		rank -= waits->buckets[bucket++];
+	from_middle = interpolate ? (double) rank / (double) waits->buckets[bucket] - 0.5 : 0;
+	return fmin((double) bucket_wait_ns(bucket) + from_middle * (double) bucket_width_ns(bucket),
+				(double) waits->longest_ns);
+}
+
+/* Within half a bucket, about 3%; the quantile 1 is the exact maximum. */
+double
+wait_quantile_ns(const WaitCounts *waits, double quantile)
+{
+	return quantile_ns(waits, quantile, false);
+}
+
+/* For samples.  By buckets alone, a side would often have one figure in every round, and seem free of noise. */
+double
+smooth_wait_quantile_ns(const WaitCounts *waits, double quantile)
+{
+	return quantile_ns(waits, quantile, true);
 }
 
 /*

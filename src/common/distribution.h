@@ -9,6 +9,7 @@
 
 /* NaN where there is nothing to go by. */
 extern double wait_quantile_ns(const WaitCounts *waits, double quantile);
+extern double smooth_wait_quantile_ns(const WaitCounts *waits, double quantile);
 extern double jain_fairness(const int64 *counts, int workers);
 
 extern int64 weighty_wait_ns(const WaitCounts *waits, double total_ns);

@@ -19,7 +19,6 @@
 /* A row's trial takes about this part of its time. */
 #define TRIAL_SHARE 30
 #define LONGEST_TRIAL_NS NANOS_PER_SEC
-#define LONGEST_REPORTED_TRIAL_NS (10 * NANOS_PER_SEC)
 
 /* To start and end a round's workers, until the trial has shown the real cost. */
 #define GUESSED_START_UP_NS(workers) (5 * NANOS_PER_MS + NANOS_PER_MS * (workers))
@@ -38,8 +37,7 @@ trial_schedule(const Experiment *experiment, const Row *row)
 
 	if (rules->time_limit_ns > 0)
 		side_ns = Min(side_ns, rules->time_limit_ns / experiment->row_count / row->side_count);
-	side_ns = row->trial_share > 0 ? Min(side_ns / row->trial_share, LONGEST_REPORTED_TRIAL_NS)
-								   : Min(side_ns / TRIAL_SHARE, LONGEST_TRIAL_NS);
+	side_ns = Min(side_ns / TRIAL_SHARE, LONGEST_TRIAL_NS);
 	return unbroken_schedule(Max(side_ns, Max(row->least_trial_ns, USUAL_SLICE_NS)));
 }
 
@@ -112,14 +110,10 @@ run_round(const Runner *runner, Row *row, const Schedule *schedule, bool trial,
 }
 
 static void
-drop_waits(Measurement *by_side, int sides)
+free_measurements(Measurement *by_side, int sides)
 {
 	for (int side = 0; side < sides; side++)
-	{
-		if (by_side[side].waits != NULL)
-			pfree(by_side[side].waits);
-		by_side[side].waits = NULL;
-	}
+		free_measurement(&by_side[side]);
 }
 
 /* The trial counts for no rate, as the rounds' plan depends on it. */
@@ -127,17 +121,21 @@ static bool
 try_row(const Experiment *experiment, const Runner *runner, Row *row)
 {
 	Schedule schedule = trial_schedule(experiment, row);
-	Measurement *trial = palloc(row->side_count * sizeof(Measurement));
+	Measurement trial[MAX_SIDES];
 	int64 took_ns = run_round(runner, row, &schedule, true, trial);
 
 	if (took_ns < 0)
 		return false;
-	row->trial = trial;
 	row->start_up_ns = Max(took_ns - round_length_ns(&schedule, row->side_count), 1);
 	for (int side = 0; side < row->side_count; side++)
+	{
 		add_needs(&row->needs, &trial[side].needs);
-	if (row->trial_share == 0)
-		drop_waits(trial, row->side_count);
+
+		/* Some sides look at their wait events only in a trial. */
+		row->sums[side].events = trial[side].events;
+		trial[side].events = NULL;
+	}
+	free_measurements(trial, row->side_count);
 	return true;
 }
 
@@ -153,7 +151,7 @@ measure_row(const Experiment *experiment, const Runner *runner, Row *row)
 	if (row->rounds == 0)
 		row->first_began_at = row->last_ended_at - took_ns;
 	add_round(row, by_side);
-	drop_waits(by_side, row->side_count);
+	free_measurements(by_side, row->side_count);
 	row->round_cost_ns += ((double) took_ns - row->round_cost_ns) / row->rounds;
 	review_precision(&experiment->rules, row);
 	return true;
@@ -187,7 +185,7 @@ next_row(const Experiment *experiment, double left_ns, double *due_ns)
 	*due_ns = 0;
 	for (Row *row = experiment->rows; row < experiment->rows + experiment->row_count; row++)
 	{
-		bool promised = experiment->rules.rounds > 0 || row->rounds < Max(row->instances, 2);
+		bool promised = experiment->rules.rounds > 0 || row->rounds < 2;
 
 		if (row->rounds >= row->rounds_due || (row->round_cost_ns > left_ns && !promised))
 			continue;
@@ -217,7 +215,7 @@ pause_to_spread(Experiment *experiment, const Runner *runner, const Row *row, do
 static void
 prepare_row(const Experiment *experiment, Row *row)
 {
-	Assert(row->side_count <= MAX_SIDES && (!row->paired || row->side_count == 2));
+	Assert(row->side_count <= MAX_SIDES && (!row->paired || row->side_count >= 2));
 	row->start_up_ns = start_up_guess_ns(row);
 	row->sums = palloc0(row->side_count * sizeof(Measurement));
 	row->noise = palloc0(row->side_count * sizeof(Moments));

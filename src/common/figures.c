@@ -25,16 +25,23 @@ no_figures(void)
 	};
 }
 
-void
-set_wait_figures(Figures *figures, const WaitCounts *waits)
+static void
+set_wait_figures(Figures *figures, const Measurement *sum)
 {
-	figures->wait_p50_ns = wait_quantile_ns(waits, 0.5);
-	figures->wait_p99_ns = wait_quantile_ns(waits, 0.99);
-	figures->wait_p999_ns = wait_quantile_ns(waits, 0.999);
-	figures->wait_max_ns = wait_quantile_ns(waits, 1);
+	if (sum->waits_are_latencies)
+	{
+		figures->latency_p50_ns = wait_quantile_ns(sum->waits, 0.5);
+		figures->latency_p99_ns = wait_quantile_ns(sum->waits, 0.99);
+		return;
+	}
+	figures->wait_p50_ns = wait_quantile_ns(sum->waits, 0.5);
+	figures->wait_p99_ns = wait_quantile_ns(sum->waits, 0.99);
+	figures->wait_p999_ns = wait_quantile_ns(sum->waits, 0.999);
+	if (!sum->waits_are_sampled)
+		figures->wait_max_ns = wait_quantile_ns(sum->waits, 1);
 }
 
-/* The figures that any side has, and those of a lock if it is one. */
+/* pgbench has no workers of ours, and so lacks the later figures. */
 Figures
 side_figures(const Row *row, int side)
 {
@@ -54,8 +61,13 @@ side_figures(const Row *row, int side)
 	figures.ns_per_op = NANOS_PER_SEC / figures.ops_per_sec;
 	figures.elapsed_ms = (double) tally->elapsed_ns / NANOS_PER_MS;
 	pfree(samples);
+	set_wait_figures(&figures, sum);
 	if (sum->cpus == 0)
+	{
+		figures.failed_pct =
+			100 * (double) tally->failures / fmax((double) tally->failures + operations, 1);
 		return figures;
+	}
 
 	figures.acquisitions = operations;
 	figures.fairness = sum->fairness;
@@ -64,12 +76,11 @@ side_figures(const Row *row, int side)
 	figures.page_faults = (double) tally->page_faults;
 	figures.page_size = sum->page_size > 0 ? (double) sum->page_size : NAN;
 	figures.lock_node = sum->lock_node_from_1 > 0 ? (double) sum->lock_node_from_1 - 1 : NAN;
-	set_wait_figures(&figures, sum->waits);
 	if (sum->counts_waits)
 	{
 		figures.contended_pct = 100 * (double) tally->contended / operations;
 		figures.sleeps = (double) tally->sleeps;
-		figures.sleeps_per_sec = operations_per_second(tally->sleeps, tally->elapsed_ns);
+		figures.sleeps_per_sec = figures.sleeps * NANOS_PER_SEC / (double) tally->elapsed_ns;
 	}
 	return figures;
 }

@@ -24,6 +24,7 @@ typedef enum FigureUnit
 	UNIT_NANOSECONDS,
 	UNIT_WORST_WAIT, /* nanoseconds, and a lower bound if the row warns of waits_cut */
 	UNIT_PERCENT,
+	UNIT_EXACT, /* counted under valgrind, for one operation */
 	UNIT_INDEX
 } FigureUnit;
 
@@ -35,7 +36,8 @@ typedef enum FigureUnit
 /* Those that show it for both sides of a comparison. */
 #define IN_COSTS 0x008
 #define IN_TAILS 0x010
-#define IN_PGBENCH 0x020
+#define IN_LATENCIES 0x020
+#define IN_COUNTS 0x1000
 
 /* In files: for one lock, and for each side of a comparison. */
 #define OF_ONE 0x040
@@ -44,6 +46,10 @@ typedef enum FigureUnit
 /* The same, where release 1.0's CSV had the column, which keeps its place. */
 #define FIRST_OF_ONE (OF_ONE | 0x100)
 #define FIRST_OF_EACH (OF_EACH | 0x200)
+
+/* The same, where the column follows all of release 1.1's. */
+#define NEWEST_OF_ONE (OF_ONE | 0x400)
+#define NEWEST_OF_EACH (OF_EACH | 0x800)
 
 typedef struct Figure
 {
@@ -61,6 +67,5 @@ extern const Figure figure_list[];
 
 extern Figures no_figures(void);
 extern Figures side_figures(const Row *row, int side);
-extern void set_wait_figures(Figures *figures, const WaitCounts *waits);
 
 #endif /* COMMON_FIGURES_H */

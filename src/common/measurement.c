@@ -13,7 +13,7 @@
 #define MOST_FAILED_SHARE 0.001
 
 /* Each CPU has an operation under way as a slice ends, and those must not matter. */
-#define LEAST_OPERATIONS_PER_SLICE(cpus) Max(100, 5 * (cpus))
+#define LEAST_OPERATIONS_PER_SLICE(cpus) Max(50, 5 * (cpus))
 
 /* The kernel reports CPU time in ticks of this length. */
 #define TICK_NS (10.0 * NANOS_PER_MS)
@@ -36,6 +36,38 @@ add_needs(Needs *most, const Needs *more)
 	most->least_sample_ns = Max(most->least_sample_ns, more->least_sample_ns);
 }
 
+/* Allocates the list if it is NULL. */
+void
+add_wait_event(WaitEvents **events, const char *name, int64 sightings)
+{
+	WaitEvents *list = *events != NULL ? *events : palloc0(sizeof(WaitEvents));
+	int place = 0;
+
+	while (place < list->count && strcmp(list->names[place], name) != 0)
+		place++;
+	if (place >= MAX_WAIT_EVENTS - 1)
+	{
+		place = MAX_WAIT_EVENTS - 1;
+		name = OTHER_WAIT_EVENTS;
+	}
+	strlcpy(list->names[place], name, NAMEDATALEN);
+	list->sightings[place] += sightings;
+	list->count = Max(list->count, place + 1);
+	*events = list;
+}
+
+/* Frees what the measurement points to. */
+void
+free_measurement(Measurement *measurement)
+{
+	if (measurement->waits != NULL)
+		pfree(measurement->waits);
+	if (measurement->events != NULL)
+		pfree(measurement->events);
+	measurement->waits = NULL;
+	measurement->events = NULL;
+}
+
 /* Adds one round. */
 void
 add_measurement(Measurement *sum, const Measurement *more)
@@ -51,6 +83,10 @@ add_measurement(Measurement *sum, const Measurement *more)
 	sum->lock_node_from_1 = more->lock_node_from_1;
 	sum->counts_waits = more->counts_waits;
 	sum->should_wait = more->should_wait;
+	sum->waits_are_sampled |= more->waits_are_sampled;
+	sum->waits_are_latencies |= more->waits_are_latencies;
+	for (int i = 0; more->events != NULL && i < more->events->count; i++)
+		add_wait_event(&sum->events, more->events->names[i], more->events->sightings[i]);
 	if (more->waits == NULL)
 		return;
 	if (sum->waits == NULL)
@@ -58,10 +94,11 @@ add_measurement(Measurement *sum, const Measurement *more)
 	add_wait_counts(sum->waits, more->waits);
 }
 
+/* A side that finished nothing is credited with half an operation, so that its rate has a logarithm. */
 double
 operations_per_second(int64 operations, int64 elapsed_ns)
 {
-	return (double) operations * NANOS_PER_SEC / (double) elapsed_ns;
+	return fmax((double) operations, 0.5) * NANOS_PER_SEC / (double) elapsed_ns;
 }
 
 static bool
@@ -119,7 +156,11 @@ lost_cpu_to_others(const Tally *tally, int64 cpus)
 		is_beyond_rounding(tally->foreign_ns, tally);
 }
 
-/* No wait outlasts its slice, and long before that the back-off starts afresh. */
+/*
+ * The end of a slice ends every wait, and the next slice starts the server's
+ * back-off from its shortest sleep.  So a wait that took half a slice might have
+ * gone on for far longer in an unbroken run.
+ */
 static bool
 waits_were_cut(const WaitCounts *waits, const Tally *tally)
 {
@@ -139,7 +180,9 @@ measurement_warnings(const Measurement *measurement)
 		[WARN_short_run] =
 			tally->operations < LEAST_OPERATIONS_PER_SLICE(measurement->cpus) * tally->slices,
 		[WARN_busy_machine] = lost_cpu_to_others(tally, measurement->cpus),
-		[WARN_waits_cut] = waits_were_cut(measurement->waits, tally),
+		[WARN_waits_cut] =
+			!measurement->waits_are_sampled && waits_were_cut(measurement->waits, tally),
+		[WARN_unproven] = 2 * tally->unproven_rounds > measurement->rounds,
 		[WARN_overlap] = exceeds_share(tally->overlap_ns, MOST_OVERLAP_SHARE, tally->elapsed_ns),
 		[WARN_failed_transactions] =
 			exceeds_share(tally->failures, MOST_FAILED_SHARE, tally->operations),

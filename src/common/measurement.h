@@ -2,8 +2,8 @@
  * measurement.h
  *	  What one side did in a round, or in several rounds together.
  *
- * A side is one of the things being compared: a lock in this server, a lock in
- * another server, or a pgbench.  All three report in this form.
+ * A side is one of the things being compared: a lock or a path in this server,
+ * one in another server, or a pgbench.  All of them report in this form.
  */
 #ifndef COMMON_MEASUREMENT_H
 #define COMMON_MEASUREMENT_H
@@ -28,6 +28,18 @@ typedef struct Needs
 	int64 least_sample_ns; /* shorter rounds are pooled */
 } Needs;
 
+/* Rarer wait events than the first so many are added up under this name. */
+#define MAX_WAIT_EVENTS 24
+#define OTHER_WAIT_EVENTS "other"
+
+/* How often processes were seen in each wait event, or in none, which is named "CPU". */
+typedef struct WaitEvents
+{
+	int count;
+	char names[MAX_WAIT_EVENTS][NAMEDATALEN];
+	int64 sightings[MAX_WAIT_EVENTS];
+} WaitEvents;
+
 typedef struct Measurement
 {
 	Tally tally;
@@ -40,11 +52,16 @@ typedef struct Measurement
 	int64 lock_node_from_1; /* its NUMA node plus 1; 0 if there was no choice */
 	bool counts_waits; /* "contended" and "sleeps" mean something */
 	bool should_wait; /* workers that meet on the lock have to wait for it */
-	WaitCounts *waits; /* for the lock, or pgbench's latencies; NULL if not timed */
+	WaitCounts *waits; /* for the lock; NULL if there were none */
+	bool waits_are_sampled; /* only a few were timed, so the worst one is unknown */
+	bool waits_are_latencies; /* they are whole steps of a path, or whole transactions */
+	WaitEvents *events; /* NULL if nobody looked */
 } Measurement;
 
 extern void add_tally(Tally *sum, const Tally *more, int sign);
 extern void add_needs(Needs *most, const Needs *more);
+extern void add_wait_event(WaitEvents **events, const char *name, int64 sightings);
+extern void free_measurement(Measurement *measurement);
 extern void add_measurement(Measurement *sum, const Measurement *more);
 extern double operations_per_second(int64 operations, int64 elapsed_ns);
 extern Warnings measurement_warnings(const Measurement *measurement);

@@ -4,6 +4,9 @@
  *
  * A name that is missing stands for 0 and one that is unknown is passed over,
  * so a client and a server of different releases understand each other.
+ *
+ * A bucket of the histogram has its number for a name, after a "~" if the waits
+ * are only sampled.  A wait event has its own name, after an "@".
  */
 #include "common/base.h"
 
@@ -42,6 +45,8 @@ char *
 measurement_to_text(const Measurement *measurement)
 {
 	const WaitCounts *waits = measurement->waits;
+	const WaitEvents *events = measurement->events;
+	const char *mark = measurement->waits_are_sampled ? "~" : "";
 	StringInfoData text;
 
 	initStringInfo(&text);
@@ -52,15 +57,19 @@ measurement_to_text(const Measurement *measurement)
 	put_word(&text, "warnings", measurement->warnings);
 	put_word(&text, "counts_waits", measurement->counts_waits);
 	put_word(&text, "should_wait", measurement->should_wait);
+	put_word(&text, "waits_are_sampled", measurement->waits_are_sampled);
+	put_word(&text, "waits_are_latencies", measurement->waits_are_latencies);
+	for (int i = 0; events != NULL && i < events->count; i++)
+		appendStringInfo(&text, "@%.*s=" INT64_FORMAT " ", (int) strcspn(events->names[i], "="),
+						 events->names[i], events->sightings[i]);
 	if (waits == NULL)
 		return text.data;
 
-	/* A histogram's bucket has its number for a name. */
-	put_word(&text, "longest_wait_ns", waits->longest_ns);
-	put_word(&text, "longest_cut_wait_ns", waits->longest_cut_ns);
+	appendStringInfo(&text, "%slongest_wait_ns=" INT64_FORMAT " ", mark, waits->longest_ns);
+	appendStringInfo(&text, "%slongest_cut_wait_ns=" INT64_FORMAT " ", mark, waits->longest_cut_ns);
 	for (int i = 0; i < WAIT_BUCKETS; i++)
 		if (waits->buckets[i] != 0)
-			appendStringInfo(&text, "%d=" INT64_FORMAT " ", i, waits->buckets[i]);
+			appendStringInfo(&text, "%s%d=" INT64_FORMAT " ", mark, i, waits->buckets[i]);
 	return text.data;
 }
 
@@ -81,7 +90,13 @@ take_word(Measurement *measurement, const char *name, int64 value)
 	for (size_t i = 0; i < lengthof(numbers); i++)
 		if (strcmp(name, numbers[i].name) == 0)
 			*(int64 *) ((char *) measurement + numbers[i].offset) = value;
-	if (strcmp(name, "fairness") == 0)
+	if (*name == '@')
+		add_wait_event(&measurement->events, name + 1, value);
+	else if (strcmp(name, "waits_are_sampled") == 0)
+		measurement->waits_are_sampled = true;
+	else if (strcmp(name, "waits_are_latencies") == 0)
+		measurement->waits_are_latencies = true;
+	else if (strcmp(name, "fairness") == 0)
 		measurement->fairness = (double) value / FAIRNESS_SCALE;
 	else if (strcmp(name, "warnings") == 0)
 		measurement->warnings = (Warnings) value & (WARNING_BIT(WARNING_COUNT) - 1);
@@ -104,14 +119,14 @@ measurement_from_text(const char *text, Measurement *measurement)
 	*measurement = (Measurement){0};
 	while (*text != '\0')
 	{
-		char name[NAMEDATALEN];
+		char name[NAMEDATALEN + 1];
 		size_t length = strcspn(text, "=");
 		char *end;
 
 		if (length == 0 || length >= sizeof(name) || text[length] != '=')
 			return false;
 		strlcpy(name, text, length + 1);
-		take_word(measurement, name, strtoll(text + length + 1, &end, 10));
+		take_word(measurement, name + (*name == '~'), strtoll(text + length + 1, &end, 10));
 		if (*end != ' ')
 			return false;
 		text = end + 1;

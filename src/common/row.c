@@ -7,19 +7,27 @@
  * interval covers only what varies between samples, so rounds are pooled where
  * they are too much alike:
  *
- * - Rounds on one instance of a server share its code layout and its memory.
+ * - Rounds on one instance share its code layout, and on a server its memory too.
  * - Rounds that are short beside the time between stalls may all miss them.
  * - Slices that end before a queue is full all miss the same thing.  Then there
  *	 is a single sample, which gives a figure but no interval and no verdict.
  */
 #include "common/base.h"
 
+#include "common/distribution.h"
 #include "common/row.h"
+
+static int
+wait_pool(const Row *row, int round)
+{
+	return (row->instances > 1 ? round % row->instances : round) % WAIT_POOLS;
+}
 
 void
 add_round(Row *row, const Measurement *by_side)
 {
 	RoundCount *counts;
+	int pool = wait_pool(row, row->rounds);
 	double logs[MAX_SIDES];
 
 	/* The array doubles whenever the number of rounds is a power of two. */
@@ -27,14 +35,18 @@ add_round(Row *row, const Measurement *by_side)
 		row->counts = palloc(row->side_count * sizeof(RoundCount));
 	else if ((row->rounds & (row->rounds - 1)) == 0)
 		row->counts = repalloc(row->counts, sizeof(RoundCount) * 2 * row->rounds * row->side_count);
+	if (row->pooled_waits == NULL && row->paired && by_side->waits != NULL)
+		row->pooled_waits = palloc0(sizeof(WaitCounts) * WAIT_POOLS * row->side_count);
 	counts = &row->counts[row->rounds++ * row->side_count];
 
 	for (int side = 0; side < row->side_count; side++)
 	{
 		const Tally *tally = &by_side[side].tally;
 
-		Assert(tally->operations > 0 && tally->elapsed_ns > 0);
-		counts[side] = (RoundCount){tally->operations, tally->elapsed_ns};
+		Assert(tally->elapsed_ns > 0);
+		counts[side] = (RoundCount){tally->operations, tally->elapsed_ns, tally->cpu_ns};
+		if (row->pooled_waits != NULL && by_side[side].waits != NULL)
+			add_wait_counts(&row->pooled_waits[pool * row->side_count + side], by_side[side].waits);
 		add_measurement(&row->sums[side], &by_side[side]);
 		logs[side] = log(operations_per_second(tally->operations, tally->elapsed_ns));
 		add_sample(&row->noise[side], row->paired ? logs[side] - logs[0] : logs[side]);
@@ -58,11 +70,10 @@ row_sample_count(const Row *row)
 	return (int) clamp(samples, 1, row->instances > 1 ? row->instances : MAX_ROUNDS);
 }
 
-static double *
-pooled_rates(const Row *row, int side, int samples)
+static RoundCount *
+pooled_counts(const Row *row, int side, int samples)
 {
 	RoundCount *pools = palloc0(samples * sizeof(RoundCount));
-	double *rates = palloc(samples * sizeof(double));
 
 	for (int round = 0; round < row->rounds; round++)
 	{
@@ -72,7 +83,17 @@ pooled_rates(const Row *row, int side, int samples)
 
 		pools[pool].operations += count->operations;
 		pools[pool].elapsed_ns += count->elapsed_ns;
+		pools[pool].cpu_ns += count->cpu_ns;
 	}
+	return pools;
+}
+
+static double *
+pooled_rates(const Row *row, int side, int samples)
+{
+	RoundCount *pools = pooled_counts(row, side, samples);
+	double *rates = palloc(samples * sizeof(double));
+
 	for (int i = 0; i < samples; i++)
 		rates[i] = operations_per_second(pools[i].operations, pools[i].elapsed_ns);
 	pfree(pools);
@@ -119,12 +140,13 @@ row_side_warnings(const Row *row, int side)
 
 /* "confidence" is for this row alone. */
 Judgement
-judge_row(const Row *row, double margin_pct, double confidence)
+judge_row(const Row *row, Pair pair, double margin_pct, double confidence)
 {
 	Judgement judgement = {
 		.sample_count = row_sample_count(row),
-		.samples = {row_samples(row, 0), row_samples(row, 1)},
-		.warnings = warnings_of_pair(row_side_warnings(row, 0), row_side_warnings(row, 1)),
+		.samples = {row_samples(row, pair.baseline), row_samples(row, pair.candidate)},
+		.warnings = warnings_of_pair(row_side_warnings(row, pair.baseline),
+									 row_side_warnings(row, pair.candidate)),
 	};
 	double side_ns = (double) (row->rounds * round_side_ns(row));
 
@@ -138,7 +160,46 @@ judge_row(const Row *row, double margin_pct, double confidence)
 	else
 		side_ns *= judgement.verdict.data_needed;
 
-	/* Where instances are the samples, more time alone may never decide. */
-	judgement.seconds_needed = row->instances > 1 ? NAN : ceil(2 * side_ns / NANOS_PER_SEC);
+	judgement.seconds_needed = ceil(row->side_count * side_ns / NANOS_PER_SEC);
 	return judgement;
+}
+
+/* Returns NaN if the sample has nothing to go by. */
+static double
+cost_sample(const Row *row, int side, CostKind cost, const RoundCount *counts, int sample)
+{
+	bool latencies = row->sums[side].waits_are_latencies;
+	const WaitCounts *waits;
+
+	if (cost == COST_CPU)
+		return (double) counts[sample].cpu_ns / (double) counts[sample].operations;
+	waits = row->pooled_waits ? &row->pooled_waits[sample * row->side_count + side] : NULL;
+	if (cost == COST_MEDIAN)
+		return latencies ? smooth_wait_quantile_ns(waits, 0.5) : NAN;
+	return smooth_wait_quantile_ns(waits, latencies ? 0.99 : 0.999);
+}
+
+/*
+ * Gives the change in a cost, with its interval.  Samples in which a side had no
+ * waits are left out, so a tail is that of the waits that there were.
+ */
+Verdict
+judge_cost(const Row *row, Pair pair, CostKind cost, double confidence)
+{
+	int samples = cost == COST_CPU ? row_sample_count(row) : WAIT_POOLS;
+	RoundCount *counts[] = {pooled_counts(row, pair.baseline, samples),
+							pooled_counts(row, pair.candidate, samples)};
+	double *baseline = palloc(samples * sizeof(double));
+	double *candidate = palloc(samples * sizeof(double));
+	int pairs = 0;
+
+	for (int i = 0; i < samples && row_sample_count(row) > 1; i++)
+	{
+		baseline[pairs] = cost_sample(row, pair.baseline, cost, counts[0], i);
+		candidate[pairs] = cost_sample(row, pair.candidate, cost, counts[1], i);
+		pairs += baseline[pairs] > 0 && candidate[pairs] > 0;
+	}
+	if (pairs < 2)
+		return (Verdict){VERDICT_UNDECIDED, NAN, NAN, NAN, NAN};
+	return judge(baseline, candidate, pairs, 0, confidence);
 }

@@ -13,19 +13,22 @@ typedef struct RoundCount
 {
 	int64 operations;
 	int64 elapsed_ns;
+	int64 cpu_ns;
 } RoundCount;
+
+/* A percentile needs many waits, so a row's rounds are pooled into at most so many histograms. */
+#define WAIT_POOLS 12
 
 typedef struct Row
 {
 	/* The caller sets these. */
 	int workers;
 	int side_count;
-	bool paired; /* there are two sides, and their ratio is the question */
-	int instances; /* pairs of servers that take the rounds in turn; else 0 or 1 */
+	bool paired; /* the question is how the other sides compare with the first */
+	int instances; /* sets of servers or of code layouts that take the rounds in turn; else 0 or 1 */
 	int64 start_up_ns; /* a guess at a round's fixed cost; 0 for that of workers */
 	int64 least_round_ns; /* of a side, if more than SHORTEST_SLICE_NS */
 	int64 least_trial_ns; /* if more than USUAL_SLICE_NS */
-	int trial_share; /* if not 0, the trial gets this part of the time and keeps its waits */
 	void *subject; /* for the caller's own use */
 
 	/* The planner's own. */
@@ -39,13 +42,29 @@ typedef struct Row
 	int64 stall_offset;
 
 	/* The results so far.  Arrays are by side. */
-	Measurement *trial; /* from one unbroken slice each; NULL before that */
 	Measurement *sums;
 	int rounds;
 	RoundCount *counts; /* by round, then by side */
+	WaitCounts *pooled_waits; /* of a paired row: by pool, then by side */
 	int64 first_began_at;
 	int64 last_ended_at;
 } Row;
+
+/* Two of a row's sides, by number. */
+typedef struct Pair
+{
+	int baseline;
+	int candidate;
+} Pair;
+
+/* What is judged besides the rate.  For each of these, less is better. */
+typedef enum CostKind
+{
+	COST_CPU, /* for each operation */
+	COST_MEDIAN, /* of the latencies; a lock has none */
+	COST_TAIL, /* the 99th percentile of the latencies, or the 99.9th of a lock's waits */
+	COST_COUNT
+} CostKind;
 
 /* A comparison's verdict, and what it was drawn from. */
 typedef struct Judgement
@@ -63,6 +82,7 @@ extern double *row_samples(const Row *row, int side);
 extern double *row_round_rates(const Row *row, int side);
 extern double row_variance(const Row *row);
 extern Warnings row_side_warnings(const Row *row, int side);
-extern Judgement judge_row(const Row *row, double margin_pct, double confidence);
+extern Judgement judge_row(const Row *row, Pair pair, double margin_pct, double confidence);
+extern Verdict judge_cost(const Row *row, Pair pair, CostKind cost, double confidence);
 
 #endif /* COMMON_ROW_H */

@@ -13,14 +13,18 @@
 
 #define USUAL_TURNS 5
 #define LONGEST_SETTLE_NS NANOS_PER_SEC
-#define WARM_UP_NS(schedule) (Min((schedule)->slice_ns, USUAL_SLICE_NS) / 2)
+#define WARM_UP_NS(schedule) (Min((schedule)->turns * (schedule)->slice_ns, USUAL_SLICE_NS) / 2)
+
+/* A side's share of a round is at least so many times as long as the round's start-up. */
+#define ROUND_TO_START_UP_RATIO 3
 
 /* A side's share of a round that meets its needs, and is worth the start-up. */
 int64
 roomy_round_ns(const Needs *needs, int64 start_up_ns)
 {
 	return Max(Max(needs->wanted_slice_ns, needs->least_sample_ns),
-			   Max(needs->wanted_round_ns, Max(USUAL_TURNS * USUAL_SLICE_NS, start_up_ns)));
+			   Max(needs->wanted_round_ns,
+				   Max(USUAL_TURNS * USUAL_SLICE_NS, ROUND_TO_START_UP_RATIO * start_up_ns)));
 }
 
 static int
@@ -40,7 +44,7 @@ choose_rounds(int64 side_ns, const Needs *needs, int64 start_up_ns)
 Schedule
 plan_schedule(int64 side_ns, const Needs *needs, int64 start_up_ns, int rounds)
 {
-	int64 wanted_ns = Max(needs->wanted_slice_ns, USUAL_SLICE_NS);
+	int64 wanted_ns = needs->wanted_slice_ns > 0 ? needs->wanted_slice_ns : USUAL_SLICE_NS;
 	Schedule schedule = {.rounds = rounds ? rounds : choose_rounds(side_ns, needs, start_up_ns)};
 	int64 round_ns = side_ns / schedule.rounds;
 
@@ -52,12 +56,14 @@ plan_schedule(int64 side_ns, const Needs *needs, int64 start_up_ns, int rounds)
 	 * A side that wants long slices has sleepers or queues, which take a while
 	 * to build up.  It also warms up as it settles.  A brief turn would have no
 	 * sleepers yet, and drive spins_per_delay so high that it takes seconds to
-	 * come down.
+	 * come down.  A quick slice ends as the next begins, with every worker
+	 * awake, so it has nothing to settle.
 	 */
-	schedule.warm_up = wanted_ns == USUAL_SLICE_NS;
-	if (schedule.warm_up)
+	schedule.warm_up = wanted_ns <= USUAL_SLICE_NS;
+	schedule.quick = wanted_ns < USUAL_SLICE_NS;
+	if (schedule.warm_up && !schedule.quick)
 		schedule.settle_ns = Min(schedule.slice_ns, USUAL_SLICE_NS) / 8;
-	else
+	else if (!schedule.quick)
 		schedule.settle_ns = Min(Min(schedule.slice_ns, 2 * wanted_ns) / 3,
 								 Max(LONGEST_SETTLE_NS, needs->least_slice_ns / 3));
 	return schedule;
@@ -100,8 +106,9 @@ draw_slices(Slice *slices, int sides, const Schedule *schedule, uint64 *random)
 
 			if (place != &slices[count + side])
 				slices[count + side] = *place;
-			*place = turn < 0 ? (Slice){side, 0, WARM_UP_NS(schedule), true}
-							  : (Slice){side, schedule->settle_ns, schedule->slice_ns, false};
+			*place = turn < 0
+				? (Slice){side, 0, WARM_UP_NS(schedule), true, schedule->quick}
+				: (Slice){side, schedule->settle_ns, schedule->slice_ns, false, schedule->quick};
 		}
 	}
 	return count;

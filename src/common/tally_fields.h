@@ -6,7 +6,7 @@
 /* Inside the measured windows. */
 TALLY_FIELD(elapsed_ns)
 TALLY_FIELD(slices)
-TALLY_FIELD(operations) /* acquisitions, or pgbench's transactions */
+TALLY_FIELD(operations) /* acquisitions, steps of a path, or pgbench's transactions */
 TALLY_FIELD(contended)
 TALLY_FIELD(sleeps)
 TALLY_FIELD(cpu_ns)
@@ -14,14 +14,16 @@ TALLY_FIELD(context_switches)
 TALLY_FIELD(page_faults)
 TALLY_FIELD(ready_ns) /* time for which our processes were ready, but had no CPU */
 TALLY_FIELD(failures) /* transactions that failed */
+TALLY_FIELD(unproven_rounds) /* in which a path could not show that it did what it says */
 
 /* Round the slices, by the kernel's count for the CPUs in use. */
-TALLY_FIELD(metered_ns) /* the length of time that the next two cover */
+TALLY_FIELD(metered_ns) /* the length of time that the next three cover */
+TALLY_FIELD(own_ns) /* CPU time of our own processes */
 TALLY_FIELD(foreign_ns) /* CPU time of processes that are not ours */
 TALLY_FIELD(stolen_ns) /* CPU time that the hypervisor kept back */
 TALLY_FIELD(meter_readings) /* of one CPU each; every one adds a rounding error */
 
 /* Only with a timetable. */
 TALLY_FIELD(early_ns) /* time to spare before the first slice; negative if it was late */
-TALLY_FIELD(handover_ns) /* time taken by slices beyond settling and measuring */
+TALLY_FIELD(handover_ns) /* time by which slices ended later than they were due to */
 TALLY_FIELD(overlap_ns) /* time by which they ran into the next side's turn */

@@ -17,14 +17,21 @@ typedef struct WaitCounts
 	int64 buckets[WAIT_BUCKETS];
 } WaitCounts;
 
+/* "weight" is the number of waits that this one stands for, where only some are timed. */
 static inline void
-count_wait(WaitCounts *counts, int64 wait_ns)
+count_wait(WaitCounts *counts, int64 wait_ns, int64 weight)
 {
 	int shift = 63 - __builtin_clzll((uint64) wait_ns | WAIT_STEPS) - WAIT_STEP_BITS;
 	int64 bucket = (int64) shift * WAIT_STEPS + (wait_ns >> shift);
 
-	counts->buckets[Min(bucket, WAIT_BUCKETS - 1)]++;
+	counts->buckets[Min(bucket, WAIT_BUCKETS - 1)] += weight;
 	counts->longest_ns = Max(counts->longest_ns, wait_ns);
+}
+
+static inline int64
+bucket_width_ns(int bucket)
+{
+	return INT64CONST(1) << Max(bucket / WAIT_STEPS - 1, 0);
 }
 
 /* The middle of the times that fall into a bucket. */
@@ -33,7 +40,7 @@ bucket_wait_ns(int bucket)
 {
 	int shift = Max(bucket / WAIT_STEPS - 1, 0);
 
-	return ((int64) (bucket - shift * WAIT_STEPS) << shift) + ((INT64CONST(1) << shift) >> 1);
+	return ((int64) (bucket - shift * WAIT_STEPS) << shift) + bucket_width_ns(bucket) / 2;
 }
 
 static inline void

@@ -70,7 +70,7 @@ WARNING_CODE(
 	"The interval leaves out the server's code layout, which alone can move a result; give each instance a build with a link order of its own.")
 WARNING_CODE(
 	one_instance,
-	"With one instance on each side, the interval leaves out where its code and memory happen to lie; tools/ab uses several.")
+	"With one instance on each side, a verdict is about these two processes and not about their builds, and a change under 3% stays undecided, as identical servers differ by that much; tools/ab uses several.")
 WARNING_CODE(
 	mixed_cores,
 	"The workers ran on fast and on slow cores, which shapes rates and fairness; pin them to one kind, as spinlock_topology() lists them.")
@@ -80,3 +80,9 @@ WARNING_CODE(
 WARNING_CODE(
 	unoptimized_build,
 	"The server or the extension was compiled without optimization, which slows its locks; build with -O2.")
+WARNING_CODE(
+	unproven,
+	"The server's counters do not show that this path did what its name says; a patch may rightly cause that, and otherwise see the proof in spinlock_paths().")
+WARNING_CODE(
+	no_progress,
+	"In some round a side finished no transaction, which was counted as half of one; the side stalls, or its transactions need a longer duration.")

@@ -8,7 +8,7 @@
 
 #include "common/names.h"
 #include "common/workload.h"
-#include "platform/features.h"
+#include "common/features.h"
 
 const WorkloadField workload_fields[] = {
 #define WORKLOAD_FIELD(name, type, least, most, tight, ring, use, showing, meaning) \

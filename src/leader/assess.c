@@ -12,7 +12,7 @@
 #include "leader/fit.h"
 #include "leader/placement.h"
 #include "platform/affinity.h"
-#include "platform/build.h"
+#include "leader/build.h"
 #include "platform/pages.h"
 
 #define MOST_WORK_STRETCH 1.5
@@ -30,67 +30,76 @@ build_warnings(void)
 	return warnings_that_apply(applies);
 }
 
-static Warnings
-workload_warnings(const Workload *workload, int traits)
+static double
+fairness_of(Segment *segment, int side)
 {
-	double stretch = workload->loops_per_us / machine_loops_per_us();
-	const bool applies[WARNING_COUNT] = {
-		[WARN_no_shared_mode] =
-			workload->shared_pct > 0 && !(traits & (LOCK_HAS_SHARED_MODE | LOCK_IS_NO_LOCK)),
-		[WARN_timing_cost] = workload->sample_waits && (traits & LOCK_HIDES_WAITS),
-		[WARN_unused_field] = workload_has_unused_field(workload),
-		[WARN_miscalibrated] = Max(stretch, 1 / stretch) > MOST_WORK_STRETCH,
+	int64 operations[MAX_WORKERS];
+
+	for (int worker = 0; worker < segment->workers; worker++)
+		operations[worker] = segment_side_workers(segment, side)[worker].operations;
+	return jain_fairness(operations, segment->workers);
+}
+
+/* What the workers and the leader counted. */
+static Measurement
+gather_counts(const Participant *me, const SideRecord *record, const RoundFacts *round)
+{
+	Measurement side = {
+		.tally = me->shared->counts,
+		.fairness = fairness_of(me->segment, me->side_number),
+		.page_size = me->shared->memory.common_size > 0 ? Max(round->page_size, 0) : 0,
+		.waits = &me->shared->waits,
+		.waits_are_sampled = !me->side->workload.sample_waits,
+		.events = record->events,
 	};
 
-	return warnings_that_apply(applies);
+	side.tally.unproven_rounds = me->shared->unproven;
+	add_tally(&side.tally, &me->shared->times, 1);
+	add_tally(&side.tally, &round->metered, 1);
+	return side;
 }
 
 static Measurement
-assess_side(Leader *leader, int number, const RoundFacts *facts, int usable_cpus)
+assess_side(Leader *leader, int number, const RoundFacts *round, int usable_cpus)
 {
-	const Workload *workload = &leader->crew.sides[number].workload;
-	SideRecord *record = &leader->records[number];
-	int traits = leader->crew.sides[number].lock.kind->traits;
-	int workers = leader->crew.segment->workers;
-	int leaders = workload->pattern != PATTERN_TIGHT;
-	int chosen_node = leader->crew.segment->sides[number].lock_node;
-	int real_node = chosen_node >= 0 ? node_at(segment_cell(leader->crew.segment, number, 0)) : -1;
+	const Participant *me = &leader->workers.sides[number];
+	const Workload *workload = &me->side->workload;
+	const SideRecord *record = &leader->records[number];
+	Measurement side = gather_counts(me, record, round);
+	int workers = me->segment->workers;
 
-	/* A hidden wait shows only through an LWLock's word that it slept. */
-	bool counts_waits = !(traits & LOCK_IS_NO_LOCK) &&
-		(!(traits & LOCK_HIDES_WAITS) || (traits & LOCK_WAITS_IN_LWLOCK));
-	Measurement side = {
-		.tally = record->tally,
-		.fairness = jain_fairness(record->per_worker, workers),
-		.cpus = Min(cpus_for_workers(&record->cpus, workers) + leaders, usable_cpus),
-		.page_size = Max(facts->page_size, 0),
-		.lock_node_from_1 = real_node + 1,
-		.counts_waits = counts_waits,
+	/* A leader that feeds a ring needs a CPU as much as a worker does. */
+	int working_leaders = me->side->operation->lead != NULL;
+	int cpus = Min(cpus_for_workers(&record->cpus, workers) + working_leaders, usable_cpus);
+	bool oversubscribed = workers + working_leaders > cpus;
+	int chosen_node = me->shared->memory.node;
+	int real_node = chosen_node >= 0 ? node_at(common_memory(me)) : -1;
 
-		/* Readers fight over the cache line, and need never wait for the lock. */
-		.should_wait = counts_waits && workers > 1 &&
-			!(workload->shared_pct > 0 && (traits & LOCK_HAS_SHARED_MODE)),
-		.waits = workload->sample_waits ? &record->waits : NULL,
-	};
-	bool oversubscribed = workers + leaders > side.cpus;
+	/* A given speed of the work routine may be another machine's. */
+	double work_stretch =
+		workload->loops_per_us > 0 ? workload->loops_per_us / machine_loops_per_us() : 1;
 	const bool applies[WARNING_COUNT] = {
 		[WARN_oversubscribed] = oversubscribed,
 		[WARN_starved] = record->starved,
-		[WARN_throttled] = facts->throttled,
+		[WARN_throttled] = round->throttled,
 		[WARN_mixed_cores] = mixes_core_kinds(&record->cpus),
 		[WARN_misplaced_lock] = real_node != chosen_node,
+		[WARN_miscalibrated] = Max(work_stretch, 1 / work_stretch) > MOST_WORK_STRETCH,
+	};
+	TrialFacts trial = {
+		.workers = workers,
+		.crowded = oversubscribed && working_leaders == 0,
+		.timetabled = round->timetabled,
+		.pinned_otherwise = strcmp(workload->pin, leader->workers.sides[0].side->workload.pin) != 0,
 	};
 
-	add_tally(&side.tally, &facts->metered, 1);
-	side.warnings = warnings_that_apply(applies) | workload_warnings(workload, traits);
-	if (facts->trial)
-	{
-		record->facts.workers = workers;
-		record->facts.crowded = oversubscribed && leaders == 0;
-		record->facts.pinned_otherwise =
-			strcmp(workload->pin, leader->crew.sides[0].workload.pin) != 0;
-		side.needs = lock_needs(workload, &side, &record->facts);
-	}
+	side.cpus = cpus;
+	side.lock_node_from_1 = real_node + 1;
+	side.warnings = warnings_that_apply(applies);
+	if (me->side->operation->describe != NULL)
+		me->side->operation->describe(me, &side, &trial);
+	if (round->trial)
+		side.needs = slice_needs(workload, &side, &trial);
 	return side;
 }
 
@@ -100,7 +109,7 @@ assess_sides(Leader *leader, const RoundFacts *facts, Measurement *by_side)
 	Warnings of_build = facts->first ? build_warnings() : 0;
 	int usable_cpus = usable_cpu_count();
 
-	for (int side = 0; side < leader->crew.segment->side_count; side++)
+	for (int side = 0; side < leader->workers.segment->side_count; side++)
 	{
 		by_side[side] = assess_side(leader, side, facts, usable_cpus);
 		by_side[side].warnings |= of_build;

@@ -6,13 +6,10 @@
 
 #include "leader/fit.h"
 #include "leader/placement.h"
-#include "worker/work.h"
+#include "locks/work.h"
 
 /* Of a ring's queues, and again of its members' copies of the message. */
 #define MAX_RING_BYTES Min(4.0 * 1024 * 1024 * 1024, (double) SIZE_MAX / 8)
-
-/* A false loops_per_us must not stretch the work far past its limit. */
-#define MAX_REAL_WORK_NS 15000000
 
 static double last_measured_speed = 0;
 
@@ -22,10 +19,9 @@ check_workload_fits(const Workload *workload, int workers)
 	double members = workers + 1;
 
 	check_pin_fits(workload);
-	if (workload->pattern == PATTERN_TIGHT)
-		return;
-	if (members * (double) Max(workload->queue_size, (int64) strlen(workload->message)) >
-		MAX_RING_BYTES)
+	if (workload->pattern != PATTERN_TIGHT &&
+		members * (double) Max(workload->queue_size, (int64) strlen(workload->message)) >
+			MAX_RING_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("queue_size and message must be at most %.0f bytes with %d workers",
 					   MAX_RING_BYTES / members - 0.5, workers));
@@ -38,20 +34,6 @@ machine_loops_per_us(void)
 	if (last_measured_speed == 0)
 		last_measured_speed = measure_loops_per_us();
 	return last_measured_speed;
-}
-
-void
-calibrate_workload(Workload *workload, double loops_per_us)
-{
-	double longest_ns = (double) Max(workload->hold_ns, workload->think_ns);
-
-	if (workload->loops_per_us == 0)
-		workload->loops_per_us = loops_per_us;
-	if (longest_ns * workload->loops_per_us / loops_per_us > MAX_REAL_WORK_NS)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("loops_per_us %g would make the hold or think time longer than %d ns",
-					   workload->loops_per_us, MAX_REAL_WORK_NS),
-				errdetail("This machine does about %.0f loops a microsecond.", loops_per_us));
 }
 
 /* One speed serves all sides, or its error would pass for their difference. */

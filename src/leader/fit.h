@@ -5,10 +5,9 @@
 #ifndef LEADER_FIT_H
 #define LEADER_FIT_H
 
-#include "segment/segment.h"
+#include "operations/side.h"
 
 extern void check_workload_fits(const Workload *workload, int workers);
-extern void calibrate_workload(Workload *workload, double loops_per_us);
 extern void calibrate_sides(Side *sides, int side_count);
 extern double machine_loops_per_us(void);
 

@@ -18,12 +18,14 @@
 
 #include "compat.h"
 #include "leader/launcher.h"
-#include "sql/settings.h"
+#include "platform/settings.h"
 #include "leader/watchdog.h"
 #include "locks/server_spins.h"
 
 /* The postmaster frees a slot a little after its worker has stopped. */
 #define SLOT_PATIENCE_NS (250 * NANOS_PER_MS)
+
+#define CLEANER_PATIENCE_NS (5 * NANOS_PER_SEC)
 
 /* How long an exit waits without any worker leaving; only a stopped one stays. */
 #define EXIT_PATIENCE_NS(workers) (NANOS_PER_SEC + 5 * NANOS_PER_MS * (workers))
@@ -51,7 +53,7 @@ library_name(void)
 }
 
 void
-crew_nap(int64 nanoseconds)
+leader_nap(int64 nanoseconds)
 {
 	static uint32 workers_event = 0;
 
@@ -63,39 +65,47 @@ crew_nap(int64 nanoseconds)
 	CHECK_FOR_INTERRUPTS();
 }
 
-/* Launches as many as there are slots for, up to the number wanted. */
-void
-crew_launch(Crew *crew)
+static BackgroundWorker
+worker_to_run(const char *function, Datum argument)
 {
 	BackgroundWorker worker = {0};
-	int64 give_up_at = 0;
 
 	strlcpy(worker.bgw_type, MODULE_NAME, sizeof(worker.bgw_type));
+	strlcpy(worker.bgw_name, function, sizeof(worker.bgw_name));
 	strlcpy(worker.bgw_library_name, library_name(), sizeof(worker.bgw_library_name));
-	strlcpy(worker.bgw_function_name, "test_spinlock_contention_worker",
-			sizeof(worker.bgw_function_name));
+	strlcpy(worker.bgw_function_name, function, sizeof(worker.bgw_function_name));
 	worker.bgw_flags = BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION;
 	worker.bgw_start_time = BgWorkerStart_ConsistentState;
 	worker.bgw_restart_time = BGW_NEVER_RESTART;
-	worker.bgw_main_arg = UInt32GetDatum(dsm_segment_handle(crew->mapping));
+	worker.bgw_main_arg = argument;
 	worker.bgw_notify_pid = MyProcPid;
+	return worker;
+}
 
-	while (crew->launched < crew->segment->workers)
+/* Launches as many as there are slots for, up to the number wanted. */
+void
+launch_workers(Workers *workers)
+{
+	BackgroundWorker worker = worker_to_run("test_spinlock_contention_worker",
+											UInt32GetDatum(dsm_segment_handle(workers->mapping)));
+	int64 give_up_at = 0;
+
+	while (workers->launched < workers->segment->workers)
 	{
 		CHECK_FOR_INTERRUPTS();
 		snprintf(worker.bgw_name, sizeof(worker.bgw_name), MODULE_NAME " worker %d for PID %d",
-				 crew->launched + 1, MyProcPid);
-		memcpy(worker.bgw_extra, &crew->launched, sizeof(crew->launched));
-		if (RegisterDynamicBackgroundWorker(&worker, &crew->handles[crew->launched]))
+				 workers->launched + 1, MyProcPid);
+		memcpy(worker.bgw_extra, &workers->launched, sizeof(workers->launched));
+		if (RegisterDynamicBackgroundWorker(&worker, &workers->handles[workers->launched]))
 		{
-			crew->launched++;
+			workers->launched++;
 			continue;
 		}
 		if (give_up_at == 0)
 			give_up_at = clock_ns() + SLOT_PATIENCE_NS;
 		if (clock_ns() > give_up_at)
 			return;
-		crew_nap(2 * NANOS_PER_MS);
+		leader_nap(2 * NANOS_PER_MS);
 	}
 }
 
@@ -109,17 +119,17 @@ report_too_few_slots(int wanted, int got)
 }
 
 static bool
-has_attached(Crew *crew, int worker)
+has_attached(Workers *workers, int worker)
 {
-	return segment_slot(crew->segment, worker)->attached;
+	return segment_slot(workers->segment, worker)->attached;
 }
 
 static bool
-has_stopped(Crew *crew, int worker)
+has_stopped(Workers *workers, int worker)
 {
 	pid_t pid;
 
-	return GetBackgroundWorkerPid(crew->handles[worker], &pid) == BGWH_STOPPED;
+	return GetBackgroundWorkerPid(workers->handles[worker], &pid) == BGWH_STOPPED;
 }
 
 /*
@@ -147,56 +157,76 @@ report_failed_start(int worker)
 			errhint("The server log has its error."));
 }
 
+static void
+raise_failure(const WorkerFailure *failure)
+{
+	/* A wrong result is nothing that the worker who noticed it has done. */
+	bool is_workers_own = failure->sqlstate != ERRCODE_DATA_CORRUPTED;
+	bool wrote = failure->sqlstate == ERRCODE_READ_ONLY_SQL_TRANSACTION && !disposable_cluster;
+
+	ereport(
+		ERROR, errcode(failure->sqlstate),
+		errmsg("%s%s%s", is_workers_own ? psprintf("worker %d failed: ", failure->worker + 1) : "",
+			   failure->message,
+			   wrote ? "; SQL that writes needs " MODULE_NAME ".disposable_cluster to be on" : ""),
+		*failure->detail != '\0' ? errdetail("%s", failure->detail) : 0,
+		*failure->hint != '\0' ? errhint("%s", failure->hint) : 0);
+}
+
 /* Raises a worker's error as our own, and shows the workers that we are alive. */
 void
-crew_check(Crew *crew)
+check_workers(Workers *workers)
 {
-	WorkerFailure *failure = &crew->segment->failure;
+	WorkerFailure *failure = &workers->segment->failure;
 	int64 now = clock_ns();
-	int64 absence = now - (int64) pg_atomic_exchange_u64(&crew->segment->leader_seen_at, now);
+	int64 absence = now - (int64) pg_atomic_exchange_u64(&workers->segment->leader_seen_at, now);
 
-	if (absence > crew->segment->patience_ns)
+	if (absence > workers->segment->patience_ns)
 		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
 				errmsg("the calling backend stopped responding for %.1f s",
 					   (double) absence / NANOS_PER_SEC));
 	if (pg_atomic_read_u32(&failure->state) == FAILURE_WRITTEN)
 	{
 		pg_read_barrier();
-		ereport(ERROR, errcode(failure->sqlstate),
-				errmsg("worker %d failed: %s", failure->worker + 1, failure->message));
+		raise_failure(failure);
 	}
-	if (window_phase(&crew->segment->window) == PHASE_ABORTED &&
+	if (window_phase(&workers->segment->window) == PHASE_ABORTED &&
 		pg_atomic_read_u32(&failure->state) == NO_FAILURE)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("a worker exited before the run was over"));
 }
 
 void
-crew_await_ready(Crew *crew)
+await_workers_ready(Workers *workers)
 {
 	uint32 ready;
-	uint32 ready_before = 0;
+	uint32 signs_before = 0;
 	int awaited = 0;
 	int64 changed_at = clock_ns();
 
-	while ((ready = pg_atomic_read_u32(&crew->segment->ready)) < (uint32) crew->launched)
+	while ((ready = pg_atomic_read_u32(&workers->segment->ready)) < (uint32) workers->launched)
 	{
-		if (ready != ready_before)
-			changed_at = clock_ns();
-		ready_before = ready;
-		if (clock_ns() - changed_at > crew->segment->patience_ns)
-			ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("the run is stuck"),
-					errdetail("Only %u of %d workers got ready.", ready, crew->launched));
+		/* A user's set-up may take any time, as long as the worker that runs it is alive. */
+		uint32 signs = ready +
+			(workers->segment->is_set_up ? 0 : segment_slot(workers->segment, 0)->heartbeat);
 
-		crew_nap(100 * NANOS_PER_MS);
-		crew_check(crew);
+		if (signs != signs_before)
+			changed_at = clock_ns();
+		signs_before = signs;
+		if (clock_ns() - changed_at > workers->segment->patience_ns)
+			ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE), errmsg("the run is stuck"),
+					errdetail("Only %u of %d workers got ready.", ready, workers->launched));
+
+		leader_nap(100 * NANOS_PER_MS);
+		check_workers(workers);
 
 		/* Every worker's start wakes us, so a look at all of them would be quadratic. */
-		while (awaited < crew->launched && has_attached(crew, awaited))
+		while (awaited < workers->launched && has_attached(workers, awaited))
 			awaited++;
 
 		/* It may attach and leave between the first two looks. */
-		if (awaited < crew->launched && has_stopped(crew, awaited) && !has_attached(crew, awaited))
+		if (awaited < workers->launched && has_stopped(workers, awaited) &&
+			!has_attached(workers, awaited))
 			report_failed_start(awaited);
 	}
 }
@@ -207,73 +237,111 @@ crew_await_ready(Crew *crew)
  * ending them put the cluster's value back afterwards.
  */
 void
-crew_dismiss(Crew *crew)
+dismiss_workers(Workers *workers)
 {
 	int spins_per_delay = cluster_spins_per_delay();
 
-	window_close(&crew->segment->window, PHASE_FINISHED);
-	segment_wake_workers(crew->segment);
-	for (int worker = 0; worker < crew->launched; worker++)
+	window_close(&workers->segment->window, PHASE_FINISHED);
+	segment_wake_workers(workers->segment);
+	for (int worker = 0; worker < workers->launched; worker++)
 	{
-		for (int64 began_at = clock_ns(); !has_stopped(crew, worker); crew_nap(100 * NANOS_PER_MS))
-			if (clock_ns() - began_at > crew->segment->patience_ns)
+		for (int64 began_at = clock_ns(); !has_stopped(workers, worker);
+			 leader_nap(100 * NANOS_PER_MS))
+			if (clock_ns() - began_at > workers->segment->patience_ns)
 				report_stopped_worker(worker, clock_ns() - began_at);
 	}
 	set_cluster_spins(spins_per_delay);
 }
 
-/* Signals cut a waiter's sleep short; "signal_them" says whether to send one. */
+/* Sends those that remain a signal, unless its number is 0. */
 static int
-count_remaining(Crew *crew, bool signal_them)
+count_remaining(Workers *workers, int signal_number)
 {
 	bool postmaster_is_alive = PostmasterIsAlive();
 	int remaining = 0;
 
-	for (int worker = 0; worker < crew->launched; worker++)
+	for (int worker = 0; worker < workers->launched; worker++)
 	{
-		pid_t pid = segment_slot(crew->segment, worker)->pid;
+		pid_t pid = segment_slot(workers->segment, worker)->pid;
 
-		if (pid != 0 && signal_them)
-			kill(pid, SIGUSR1);
-		remaining += postmaster_is_alive ? !has_stopped(crew, worker) : pid != 0;
+		if (pid != 0 && signal_number != 0)
+			kill(pid, signal_number);
+		remaining += postmaster_is_alive ? !has_stopped(workers, worker) : pid != 0;
 	}
 	return remaining;
 }
 
-/* Runs on the way out of an error, so must neither fail nor serve interrupts. */
-void
-crew_abort(Crew *crew)
+/* SIGUSR1 cuts a waiter's sleep short.  A worker in a long statement needs SIGTERM. */
+static int
+abort_signal(const Segment *segment, int turn)
+{
+	if (turn % TURNS_PER_ABORT_SIGNAL != 0 || turn / TURNS_PER_ABORT_SIGNAL >= MOST_ABORT_SIGNALS)
+		return 0;
+	return turn > 0 && OidIsValid(segment->caller.database) ? SIGTERM : SIGUSR1;
+}
+
+/* Runs on the way out of an error, so must neither fail nor serve interrupts.  Returns true if all have left. */
+bool
+abort_workers(Workers *workers)
 {
 	int spins_per_delay = cluster_spins_per_delay();
-	int side = crew->segment->current_side;
+	int side = workers->segment->current_side;
 	int fewest = PG_INT32_MAX;
 	int64 give_up_at = 0;
 
 	HOLD_INTERRUPTS();
-	window_close(&crew->segment->window, PHASE_ABORTED);
+	window_close(&workers->segment->window, PHASE_ABORTED);
 
 	/* Those that have attached see the phase, and leave without a log line. */
-	for (int worker = 0; worker < crew->launched; worker++)
-		if (!has_attached(crew, worker))
-			TerminateBackgroundWorker(crew->handles[worker]);
+	for (int worker = 0; worker < workers->launched; worker++)
+		if (!has_attached(workers, worker))
+			TerminateBackgroundWorker(workers->handles[worker]);
 
 	for (int turn = 0;; turn++)
 	{
-		bool signal_them = turn % TURNS_PER_ABORT_SIGNAL == 0 &&
-			turn / TURNS_PER_ABORT_SIGNAL < MOST_ABORT_SIGNALS;
 		int remaining;
 
-		segment_force_locks_free(crew->segment, side, crew->sides[side].lock.kind);
-		remaining = count_remaining(crew, signal_them);
+		CALL_OPERATION(release_waiters, &workers->sides[side]);
+		remaining = count_remaining(workers, abort_signal(workers->segment, turn));
 		if (remaining < fewest)
 		{
 			fewest = remaining;
-			give_up_at = clock_ns() + EXIT_PATIENCE_NS(crew->launched);
+			give_up_at = clock_ns() + EXIT_PATIENCE_NS(workers->launched);
 		}
 		if (remaining == 0 || clock_ns() > give_up_at)
 			break;
 		pg_usleep(1000);
 	}
 	set_cluster_spins(spins_per_delay);
+	RESUME_INTERRUPTS();
+	return fewest == 0;
+}
+
+/*
+ * Runs on the way out of an error too.  Our own transaction is failing, so it takes
+ * another process to remove what the paths have made.  If that cannot be had, as
+ * when the server shuts down, the next round of paths does it.
+ */
+void
+have_scratch_removed(void)
+{
+	BackgroundWorker cleaner =
+		worker_to_run("test_spinlock_contention_cleaner", ObjectIdGetDatum(MyDatabaseId));
+	BackgroundWorkerHandle *handle = NULL;
+	pid_t pid;
+
+	HOLD_INTERRUPTS();
+	for (int64 until = clock_ns() + CLEANER_PATIENCE_NS; clock_ns() < until && PostmasterIsAlive();
+		 pg_usleep(1000))
+	{
+		if (handle == NULL)
+			(void) RegisterDynamicBackgroundWorker(&cleaner, &handle);
+		else if (GetBackgroundWorkerPid(handle, &pid) == BGWH_STOPPED)
+			break;
+	}
+
+	/* It must not outlive our claim on the scratch space. */
+	if (handle != NULL)
+		TerminateBackgroundWorker(handle);
 	RESUME_INTERRUPTS();
 }

@@ -7,24 +7,25 @@
 
 #include "postmaster/bgworker.h"
 
-#include "segment/segment.h"
+#include "operations/operation.h"
 
-/* A crew is the workers of one round.  This is the leader's private record. */
-typedef struct Crew
+/* The leader's private record of the workers of one round. */
+typedef struct Workers
 {
 	Segment *segment;
 	dsm_segment *mapping;
-	const Side *sides;
+	Participant *sides; /* the leader's own part in each */
 	int launched;
 	BackgroundWorkerHandle *handles[MAX_WORKERS];
-} Crew;
+} Workers;
 
-extern void crew_launch(Crew *crew);
-extern void crew_await_ready(Crew *crew);
-extern void crew_check(Crew *crew);
-extern void crew_nap(int64 nanoseconds);
-extern void crew_dismiss(Crew *crew);
-extern void crew_abort(Crew *crew);
+extern void launch_workers(Workers *workers);
+extern void await_workers_ready(Workers *workers);
+extern void check_workers(Workers *workers);
+extern void dismiss_workers(Workers *workers);
+extern bool abort_workers(Workers *workers);
+extern void have_scratch_removed(void);
+extern void leader_nap(int64 nanoseconds);
 extern void report_too_few_slots(int wanted, int got);
 
 #endif /* LEADER_LAUNCHER_H */

@@ -78,18 +78,18 @@ line_latency_ns(CpuPair pair)
 	Slice slices[SLICES];
 	Measurement measured[SLICES];
 	double latencies[SLICES];
+	Workload workload = default_workload(PATTERN_TIGHT);
 
+	workload.pin = psprintf("%d,%d", pair.first, pair.second);
 	for (int i = 0; i < SLICES; i++)
 	{
-		sides[i] = (Side){relay_lock(), default_workload(PATTERN_TIGHT)};
-		sides[i].workload.pin = psprintf("%d,%d", pair.first, pair.second);
-		sides[i].workload.loops_per_us = machine_loops_per_us();
+		sides[i] = side_named(RELAY_NAME, &workload);
 		slices[i] = (Slice){i, SLICE_NS / 8, SLICE_NS};
 	}
 	check_workload_fits(&sides[0].workload, 2);
 	progress_begin();
-	run_lock_round(&(LockSides){sides, SLICES, 2},
-				   &(RoundPlan){.slices = slices, .slice_count = SLICES}, measured, NULL);
+	run_local_round(&(LocalSides){sides, SLICES, 2},
+					&(RoundPlan){.slices = slices, .slice_count = SLICES}, measured, NULL);
 	for (int i = 0; i < SLICES; i++)
 		latencies[i] =
 			(double) measured[i].tally.elapsed_ns / (double) measured[i].tally.operations;

@@ -1,6 +1,6 @@
 /*
  * local_experiment.c
- *	  Runs the planner's rounds on locks in this server.
+ *	  Runs the planner's rounds on locks and paths in this server.
  */
 #include "postgres.h"
 
@@ -22,7 +22,7 @@ pause_between_rounds(void *state, int64 nanoseconds)
 
 	progress_expect_end(experiment->plan.expected_end);
 	for (int64 until = clock_ns() + nanoseconds; clock_ns() < until; progress_report(clock_ns()))
-		crew_nap(Min(until - clock_ns(), NANOS_PER_SEC));
+		leader_nap(Min(until - clock_ns(), NANOS_PER_SEC));
 	return true;
 }
 
@@ -32,8 +32,8 @@ run_round(void *state, const RoundPlan *plan, Measurement *by_side)
 	LocalExperiment *experiment = state;
 
 	progress_expect_end(experiment->plan.expected_end);
-	run_lock_round(&(LockSides){experiment->sides, experiment->side_count, plan->row->workers},
-				   plan, by_side, experiment->per_worker);
+	run_local_round(&(LocalSides){experiment->sides, experiment->side_count, plan->row->workers},
+					plan, by_side, experiment->per_worker);
 	return true;
 }
 

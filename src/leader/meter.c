@@ -14,27 +14,23 @@
 #include "leader/meter.h"
 #include "platform/affinity.h"
 
-Meter *
-meter_create(const Leader *leader)
+static void
+choose_cpus(const Leader *leader, CpuList *cpus)
 {
-	const Segment *segment = leader->crew.segment;
-	Meter *meter = palloc0(sizeof(Meter));
-
-	for (int side = 0; side < segment->side_count; side++)
+	for (int side = 0; side < leader->workers.segment->side_count; side++)
 	{
 		const CpuList *pinned = &leader->records[side].cpus;
 
 		/* The leader of a ring works too, on a CPU of its own. */
-		if (pinned->count == 0 || leader->crew.sides[side].workload.pattern != PATTERN_TIGHT)
+		if (pinned->count == 0 || leader->workers.sides[side].side->operation->lead != NULL)
 		{
-			allowed_cpus(&meter->cpus);
-			break;
+			allowed_cpus(cpus);
+			return;
 		}
 		for (int i = 0; i < pinned->count; i++)
-			if (cpulist_position(&meter->cpus, pinned->cpus[i]) < 0)
-				meter->cpus.cpus[meter->cpus.count++] = pinned->cpus[i];
+			if (cpulist_position(cpus, pinned->cpus[i]) < 0)
+				cpus->cpus[cpus->count++] = pinned->cpus[i];
 	}
-	return meter;
 }
 
 static int64
@@ -47,14 +43,16 @@ our_cpu_ns(Segment *segment)
 	return total_ns;
 }
 
-void
-meter_start(Meter *meter, Segment *segment)
+Meter *
+meter_start(const Leader *leader)
 {
-	if (meter->at != 0)
-		return;
-	meter->our_cpu_ns = our_cpu_ns(segment);
+	Meter *meter = palloc0(sizeof(Meter));
+
+	choose_cpus(leader, &meter->cpus);
+	meter->our_cpu_ns = our_cpu_ns(leader->workers.segment);
 	meter->times = cpu_times(&meter->cpus);
-	meter->at = clock_ns();
+	meter->started_at = clock_ns();
+	return meter;
 }
 
 /* The files are not ours, so they may hold anything. */
@@ -64,20 +62,19 @@ plausible(double nanoseconds)
 	return (int64) fmax(fmin(nanoseconds, 1e14), -1e14);
 }
 
-void
-meter_stop(Meter *meter, Segment *segment)
+Tally
+meter_read(const Meter *meter, Segment *segment)
 {
-	int64 wall_ns = clock_ns() - meter->at;
-	CpuTimes times;
+	int64 wall_ns = clock_ns() - meter->started_at;
+	CpuTimes times = cpu_times(&meter->cpus);
+	int64 own_ns = our_cpu_ns(segment) - meter->our_cpu_ns;
 
-	if (meter->at == 0)
-		return;
-	times = cpu_times(&meter->cpus);
-	meter->counted.metered_ns += wall_ns;
-	meter->counted.meter_readings += times.cpus;
-	meter->counted.stolen_ns += plausible(times.stolen_ns - meter->times.stolen_ns);
-	meter->counted.foreign_ns += wall_ns * times.cpus -
-		plausible(times.unused_ns - meter->times.unused_ns) -
-		(our_cpu_ns(segment) - meter->our_cpu_ns);
-	meter->at = 0;
+	return (Tally){
+		.metered_ns = wall_ns,
+		.meter_readings = times.cpus,
+		.own_ns = own_ns,
+		.stolen_ns = plausible(times.stolen_ns - meter->times.stolen_ns),
+		.foreign_ns =
+			wall_ns * times.cpus - plausible(times.unused_ns - meter->times.unused_ns) - own_ns,
+	};
 }

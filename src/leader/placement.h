@@ -6,7 +6,7 @@
 #define LEADER_PLACEMENT_H
 
 #include "platform/cpulist.h"
-#include "segment/segment.h"
+#include "operations/side.h"
 
 extern void check_pin_fits(const Workload *workload);
 extern void workload_cpus(const Workload *workload, int workers, CpuList *cpus);

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "mb/pg_wchar.h"
 #include "storage/ipc.h"
 #include "utils/memutils.h"
 
@@ -13,47 +14,154 @@
 #include "leader/placement.h"
 #include "leader/progress.h"
 #include "leader/round.h"
+#include "operations/scratch.h"
 #include "platform/affinity.h"
 #include "platform/alarm.h"
 #include "platform/cgroup.h"
 #include "platform/pages.h"
 
-/* A latch's timeout is only as exact as this. */
-#define LATCH_SLACK_NS (2 * NANOS_PER_MS)
-
 /* A ring passes so many messages on, and copies so many bytes, in some tens of milliseconds. */
-#define FLEETING_HOPS 10000
-#define FLEETING_BYTES (1024 * 1024)
+#define MOST_UNLISTED_HOPS 10000
+#define MOST_UNLISTED_BYTES (1024 * 1024)
 
-typedef void (*RoundTask)(Leader *leader, void *argument);
-
-typedef struct SlicesTask
+typedef struct Round
 {
+	const LocalSides *row;
 	const RoundPlan *plan;
-	Measurement *by_side;
-	int64 *per_worker;
-	MemoryContext callers; /* for what outlives the round */
-} SlicesTask;
+	bool unlisted; /* see Segment */
 
-typedef struct MessagesTask
-{
-	int64 messages;
-	bool verify;
-	int64 elapsed_ns;
-} MessagesTask;
+	/* If NULL, the round only finds out how many workers can be had. */
+	Measurement *by_side;
+	int64 *per_worker; /* of side 0; may be NULL */
+
+	Leader leader;
+	bool has_scratch;
+} Round;
 
 static void
-end_round_early(int code, Datum crew)
+end_round_early(int code, Datum argument)
 {
+	Round *round = (Round *) DatumGetPointer(argument);
+	bool all_left;
+
 	alarm_cancel();
 	(void) confine_to_cpus(NULL);
-	crew_abort((Crew *) DatumGetPointer(crew));
+	all_left = abort_workers(&round->leader.workers);
+	if (!round->has_scratch)
+		return;
+
+	/* A worker that is stopped may hold a pin, which would hang the removal. */
+	if (all_left)
+		have_scratch_removed();
+	release_scratch();
 }
 
-/* With no task, only finds out how many workers can be had, and returns that. */
+/* Says which side it was, where a round has several, or a client runs rounds on several servers. */
+static void
+name_running_side(void *argument)
+{
+	const Round *round = argument;
+	const char *name = round->row->sides[round->leader.workers.segment->current_side].name;
+
+	if (round->by_side != NULL && round->leader.workers.launched == round->row->workers)
+		errcontext("while running %.*s", pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name);
+}
+
+/* Copies this server's slices.  With a timetable, each starts as the one before it ends. */
+static void
+list_own_slices(Segment *segment, const RoundPlan *plan)
+{
+	OwnSlice *own = segment_slices(segment);
+	int64 starts_at = 0;
+
+	for (const Slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++)
+	{
+		if (slice->side != OTHER_SERVER)
+			*own++ = (OwnSlice){slice->side,	   slice->warm_up, slice->quick,  slice->settle_ns,
+								slice->measure_ns, starts_at,	   slice->ends_at};
+		starts_at = slice->ends_at;
+	}
+	segment->timetable_ends_at = starts_at;
+}
+
+static void
+make_segment(Round *round)
+{
+	const LocalSides *row = round->row;
+	Workers *workers = &round->leader.workers;
+	SegmentPlan plan = {
+		.workers = row->workers, .seed = round->plan->seed, .side_count = row->count};
+	int nodes[MAX_SIDES];
+
+	for (int i = 0; i < round->plan->slice_count; i++)
+		plan.slice_count += round->plan->slices[i].side != OTHER_SERVER;
+	choose_lock_nodes(row->sides, row->count, nodes);
+	for (int side = 0; side < row->count; side++)
+		plan.memory[side].node = nodes[side];
+	workers->segment = segment_for_sides(row->sides, &plan, &workers->mapping);
+	workers->segment->unlisted = round->unlisted;
+	workers->sides =
+		make_participants(row->sides, workers->segment, workers->mapping, row->workers);
+	list_own_slices(workers->segment, round->plan);
+	round->leader.watchdog = watchdog_create(workers->segment);
+
+	round->leader.records = palloc0(row->count * sizeof(SideRecord));
+	for (int side = 0; side < row->count; side++)
+	{
+		CpuList *cpus = &round->leader.records[side].cpus;
+
+		workload_cpus(&row->sides[side].workload, row->workers, cpus);
+		for (int worker = 0; worker < row->workers; worker++)
+			segment_side_workers(workers->segment, side)[worker].cpu =
+				cpus->count > 0 ? cpus->cpus[worker % cpus->count] : ANY_CPU;
+		workers->segment->sides[side].operations_before = round->plan->operations_before[side];
+	}
+}
+
+static void *
+copy_into(MemoryContext memory, const void *original, Size size)
+{
+	return original != NULL ? memcpy(MemoryContextAlloc(memory, size), original, size) : NULL;
+}
+
+/* The results go into the caller's memory, as they outlive the round. */
+static void
+measure_round(Round *round, MemoryContext callers)
+{
+	Leader *leader = &round->leader;
+	Segment *segment = leader->workers.segment;
+
+	/* A timetable begins with a slice of nobody's, in which the workers start. */
+	bool timetabled = round->plan->slices->side == OTHER_SERVER;
+	int64 early_ns = timetabled ? round->plan->slices->ends_at - clock_ns() : 0;
+	int64 throttled_before = cgroup_cpu_quota().throttled_periods;
+	Meter *meter = meter_start(leader);
+	RoundFacts facts;
+
+	supervise_slices(leader);
+	facts = (RoundFacts){
+		.trial = round->plan->trial,
+		.first = round->plan->first,
+		.timetabled = timetabled,
+		.metered = meter_read(meter, segment),
+		.throttled = cgroup_cpu_quota().throttled_periods > throttled_before,
+		.page_size = round->plan->first ? page_size_at(common_memory(leader->workers.sides)) : 0,
+	};
+	facts.metered.early_ns = early_ns;
+	assess_sides(leader, &facts, round->by_side);
+
+	for (Measurement *side = round->by_side; side < round->by_side + segment->side_count; side++)
+	{
+		side->waits = copy_into(callers, side->waits, sizeof(WaitCounts));
+		side->events = copy_into(callers, side->events, sizeof(WaitEvents));
+	}
+	for (int worker = 0; round->per_worker != NULL && worker < segment->workers; worker++)
+		round->per_worker[worker] = segment_side_workers(segment, 0)[worker].operations;
+}
+
+/* Returns the number of workers that were launched. */
 static int
-with_workers(const LockSides *locks, const RoundPlan *plan, bool fleeting, RoundTask task,
-			 void *argument)
+run_round(Round *round)
 {
 	/*
 	 * The segment's detach callbacks use the queue handles, and an abort frees
@@ -62,160 +170,89 @@ with_workers(const LockSides *locks, const RoundPlan *plan, bool fleeting, Round
 	MemoryContext memory = AllocSetContextCreate(CurTransactionContext, "spinlock contention round",
 												 ALLOCSET_DEFAULT_SIZES);
 	MemoryContext callers = MemoryContextSwitchTo(memory);
-	Leader *leader = palloc0(sizeof(Leader));
-	Crew *crew = &leader->crew;
-	int lock_nodes[MAX_SIDES];
-	int launched;
+	Workers *workers = &round->leader.workers;
+	ErrorContextCallback context = {.callback = name_running_side, .arg = round};
 
-	choose_lock_nodes(locks->sides, locks->count, lock_nodes);
-	crew->sides = locks->sides;
-	crew->segment =
-		segment_create(locks->sides, lock_nodes, locks->count, locks->workers, &crew->mapping);
-	crew->segment->seed = plan->seed;
-	crew->segment->fleeting = fleeting;
-	for (int side = 0; side < locks->count; side++)
-		crew->segment->sides[side].operations_before = plan->operations_before[side];
+	make_segment(round);
+	round->has_scratch = OidIsValid(workers->segment->caller.database);
+	if (round->has_scratch)
+		claim_scratch();
 
-	PG_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(crew));
+	PG_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(round));
 	{
-		leader_prepare(leader);
-		crew_launch(crew);
-		if (task != NULL)
+		context.previous = error_context_stack;
+		error_context_stack = &context;
+		pg_atomic_write_u64(&workers->segment->leader_seen_at, clock_ns());
+		launch_workers(workers);
+		if (round->by_side != NULL)
 		{
-			if (crew->launched < locks->workers)
-				report_too_few_slots(locks->workers, crew->launched);
-			crew_await_ready(crew);
-			step_aside(locks->sides, locks->count, locks->workers);
-			task(leader, argument);
+			if (workers->launched < round->row->workers)
+				report_too_few_slots(round->row->workers, workers->launched);
+			await_workers_ready(workers);
+			step_aside(round->row->sides, round->row->count, round->row->workers);
+			measure_round(round, callers);
 			(void) confine_to_cpus(NULL);
 		}
-		crew_dismiss(crew);
+		dismiss_workers(workers);
 	}
-	PG_END_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(crew));
+	PG_END_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(round));
 
-	launched = crew->launched;
-	dsm_detach(crew->mapping);
+	if (round->has_scratch)
+		release_scratch();
+	dsm_detach(workers->mapping);
 	MemoryContextSwitchTo(callers);
 	MemoryContextDelete(memory);
-	return launched;
+	return workers->launched;
 }
 
-static void
-idle_until(Leader *leader, int64 until)
-{
-	for (int64 left_ns; (left_ns = until - clock_ns()) > 0; crew_check(&leader->crew))
-	{
-		if (left_ns > LATCH_SLACK_NS)
-			crew_nap(Min(left_ns - LATCH_SLACK_NS / 2, watchdog_period_ns(leader->watchdog)));
-		else
-			pg_usleep((long) (left_ns / NANOS_PER_US) + 1);
-	}
-}
-
-/* Notes how well a slice that was due to begin at "due_at" kept to the timetable. */
-static void
-note_timekeeping(Tally *tally, const Slice *slice, int64 due_at)
-{
-	int64 now = clock_ns();
-
-	tally->overlap_ns += Max(now - slice->ends_at, 0);
-	if (!slice->warm_up)
-		tally->handover_ns += Max(now - due_at - slice->settle_ns - slice->measure_ns, 0);
-}
-
-static void
-work_through_slices(Leader *leader, void *argument)
-{
-	SlicesTask *task = argument;
-	const RoundPlan *plan = task->plan;
-	Segment *segment = leader->crew.segment;
-	Meter *meter = meter_create(leader);
-	int64 throttled_before = cgroup_cpu_quota().throttled_periods;
-	RoundFacts facts;
-	int64 due_at = 0;
-
-	for (const Slice *slice = plan->slices; slice < plan->slices + plan->slice_count; slice++)
-	{
-		if (slice->side != OTHER_SERVER)
-		{
-			meter_start(meter, segment);
-			lead_slice(leader, slice);
-		}
-		if (slice->ends_at == 0)
-			continue;
-
-		/* The other server is no neighbour to warn of. */
-		meter_stop(meter, segment);
-		if (slice->side != OTHER_SERVER)
-			note_timekeeping(&leader->records[slice->side].tally, slice, due_at);
-		else if (slice == plan->slices)
-			meter->counted.early_ns = slice->ends_at - clock_ns();
-		idle_until(leader, due_at = slice->ends_at);
-	}
-	meter_stop(meter, segment);
-
-	facts = (RoundFacts){
-		.trial = plan->trial,
-		.first = plan->first,
-		.metered = meter->counted,
-		.throttled = cgroup_cpu_quota().throttled_periods > throttled_before,
-		.page_size = plan->first ? page_size_at(segment_cell(segment, 0, 0)) : 0,
-	};
-	assess_sides(leader, &facts, task->by_side);
-	for (int side = 0; side < segment->side_count; side++)
-		if (task->by_side[side].waits != NULL)
-			task->by_side[side].waits =
-				memcpy(MemoryContextAlloc(task->callers, sizeof(WaitCounts)),
-					   task->by_side[side].waits, sizeof(WaitCounts));
-	if (task->per_worker != NULL)
-		memcpy(task->per_worker, leader->records[0].per_worker, segment->workers * sizeof(int64));
-}
-
-/* "per_worker", unless NULL, gets each worker's acquisitions for side 0. */
+/* "per_worker", unless NULL, gets each worker's operations for side 0. */
 void
-run_lock_round(const LockSides *locks, const RoundPlan *plan, Measurement *by_side,
-			   int64 *per_worker)
+run_local_round(const LocalSides *row, const RoundPlan *plan, Measurement *by_side,
+				int64 *per_worker)
 {
-	SlicesTask task = {plan, by_side, per_worker, CurrentMemoryContext};
 	Side sides[MAX_SIDES];
 
-	for (int i = 0; i < locks->count; i++)
+	/* A trial must see every long wait, whatever that costs. */
+	for (int i = 0; i < row->count; i++)
 	{
-		sides[i] = locks->sides[i];
+		sides[i] = row->sides[i];
 		sides[i].workload.sample_waits |= plan->trial;
 	}
-	with_workers(&(LockSides){sides, locks->count, locks->workers}, plan, false,
-				 work_through_slices, &task);
+	run_round(&(Round){&(LocalSides){sides, row->count, row->workers}, plan, .by_side = by_side,
+					   .per_worker = per_worker});
 }
 
-static void
-pass_messages(Leader *leader, void *argument)
-{
-	MessagesTask *task = argument;
-
-	task->elapsed_ns = lead_messages(leader, task->messages, task->verify);
-}
-
-/* Returns the nanoseconds from the first message sent to the last one back. */
+/* Returns the nanoseconds from the first of the side's messages being sent to the last one back. */
 int64
-time_messages(const Side *side, int workers, int64 messages, bool verify)
+time_messages(const Side *side, int workers)
 {
-	MessagesTask task = {.messages = messages, .verify = verify};
-	int64 hops = messages * workers;
-	bool fleeting =
-		hops <= FLEETING_HOPS && hops * strlen(side->workload.message) <= FLEETING_BYTES;
+	int64 hops = side->messages * workers;
+	Slice endless = {.measure_ns = ENDLESS};
+	Measurement measured;
 
 	check_workload_fits(&side->workload, workers);
 	progress_begin();
-	with_workers(&(LockSides){side, 1, workers}, &(RoundPlan){0}, fleeting, pass_messages, &task);
-	return task.elapsed_ns;
+	run_round(&(Round){
+		&(LocalSides){side, 1, workers},
+		&(RoundPlan){.slices = &endless, .slice_count = 1},
+		.unlisted = hops <= MOST_UNLISTED_HOPS &&
+			hops * strlen(side->workload.message) <= MOST_UNLISTED_BYTES,
+		.by_side = &measured,
+	});
+	if (measured.tally.operations != hops)
+		elog(ERROR, "the workers did not take the lock once for each message");
+	if (measured.warnings & WARNING_BIT(WARN_starved))
+		ereport(WARNING, errmsg("a worker starved, and the time includes letting it through"));
+	free_measurement(&measured);
+	return measured.tally.elapsed_ns;
 }
 
 /* The server has no call for this, so we take the slots and give them back. */
 int
 count_worker_slots(int wanted)
 {
-	Side idle = {find_lock("none"), default_workload(PATTERN_TIGHT)};
+	Workload workload = default_workload(PATTERN_TIGHT);
+	Side idle = side_named("none", &workload);
 
-	return with_workers(&(LockSides){&idle, 1, wanted}, &(RoundPlan){0}, true, NULL, NULL);
+	return run_round(&(Round){&(LocalSides){&idle, 1, wanted}, &(RoundPlan){0}, .unlisted = true});
 }

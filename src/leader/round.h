@@ -6,19 +6,19 @@
 #define LEADER_ROUND_H
 
 #include "common/experiment.h"
-#include "segment/segment.h"
+#include "operations/side.h"
 
-/* The sides of a row, all of them locks in this server. */
-typedef struct LockSides
+/* The sides of a row, all of them in this server. */
+typedef struct LocalSides
 {
 	const Side *sides;
 	int count;
 	int workers;
-} LockSides;
+} LocalSides;
 
-extern void run_lock_round(const LockSides *locks, const RoundPlan *plan, Measurement *by_side,
-						   int64 *per_worker);
-extern int64 time_messages(const Side *side, int workers, int64 messages, bool verify);
+extern void run_local_round(const LocalSides *row, const RoundPlan *plan, Measurement *by_side,
+							int64 *per_worker);
+extern int64 time_messages(const Side *side, int workers);
 extern int count_worker_slots(int wanted);
 
 #endif /* LEADER_ROUND_H */

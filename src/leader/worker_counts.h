@@ -5,7 +5,8 @@
 #ifndef LEADER_WORKER_COUNTS_H
 #define LEADER_WORKER_COUNTS_H
 
-#include "segment/segment.h"
+#include "common/warnings.h"
+#include "operations/side.h"
 
 #define MAX_WORKER_COUNTS 1024
 

@@ -4,10 +4,12 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "build_facts.h"
 #include "locks/kinds.h"
 #include "locks/policy.h"
-#include "sql/checks.h"
+#include "platform/checks.h"
 
 /* tools/patch adds LOCK_COPIES: a tree's own lock code, compiled with the timed loop. */
 #ifndef LOCK_COPIES
@@ -33,15 +35,38 @@ const int lock_kind_count = lengthof(lock_kinds) - 1;
 
 _Static_assert(lengthof(lock_kinds) <= MAX_LOCK_KINDS, "too many lock kinds");
 
-static int
-find_kind(const char *text)
+/* Returns a list that ends with NULL. */
+const char **
+lock_kind_names(void)
 {
-	const char *names[lengthof(lock_kinds)] = {0};
-	int number;
+	const char **names = palloc0(lengthof(lock_kinds) * sizeof(char *));
 
 	for (int i = 0; lock_kinds[i] != NULL; i++)
 		names[i] = lock_kinds[i]->name;
-	number = choose_name("lock kind", text, names);
+	return names;
+}
+
+/*
+ * A copy comes in several code layouts, which follow each other in the list under
+ * one name.  NAME#N asks for the N-th of them, counted from 0.
+ */
+static int
+find_kind(const char *text)
+{
+	const char *const *names = lock_kind_names();
+	const char *layout = strchr(text, '#');
+	int first = choose_name("lock kind", pnstrdup(text, strcspn(text, "#")), names);
+	int number = first;
+
+	if (layout != NULL)
+	{
+		int layouts = 1;
+
+		while (names[first + layouts] != NULL && strcmp(names[first + layouts], names[first]) == 0)
+			layouts++;
+		check_range("the layout", pg_strtoint32(layout + 1), 0, layouts - 1);
+		number += pg_strtoint32(layout + 1);
+	}
 	if (lock_kinds[number]->lacks() != NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("lock kind \"%s\" is not available: %s", names[number],
@@ -78,26 +103,14 @@ find_lock(const char *whole_name)
 	const char *colon = strchr(whole_name, ':');
 	const char *text = pnstrdup(whole_name, strcspn(whole_name, ":"));
 	const char *slash = strchr(text, '/');
+	const char *layout = text + strcspn(text, "#");
 	NamedLock lock;
 
 	lock.kind_number = find_kind(slash ? pnstrdup(text, slash - text) : text);
 	lock.kind = lock_kinds[lock.kind_number];
 	lock.delay = slash ? find_delay(lock.kind, slash + 1) : &spin_delays[0];
-	lock.name =
-		psprintf("%s%s%s%s", lock.kind->name, slash ? "/" : "", slash ? lock.delay->name : "",
-				 read_policy(lock.kind, colon ? colon + 1 : NULL, &lock.policy));
+	lock.name = psprintf("%s%s%s%s%s", lock.kind->name, pnstrdup(layout, strcspn(layout, "/")),
+						 slash ? "/" : "", slash ? lock.delay->name : "",
+						 read_policy(lock.kind, colon ? colon + 1 : NULL, &lock.policy));
 	return lock;
-}
-
-NamedLock
-relay_lock(void)
-{
-	return (NamedLock){relay_kind.name, lock_kind_count, &relay_kind, &spin_delays[0]};
-}
-
-const LockKind *
-numbered_kind(int number)
-{
-	Assert(number >= 0 && number <= lock_kind_count);
-	return number < lock_kind_count ? lock_kinds[number] : &relay_kind;
 }

@@ -5,9 +5,9 @@
 #ifndef LOCKS_KINDS_H
 #define LOCKS_KINDS_H
 
-#include "worker/contender.h"
+#include "locks/contender.h"
 
-#define MAX_LOCK_KINDS 64
+#define MAX_LOCK_KINDS 1024
 #define KIND_SYMBOL(name) CppConcat(lock_kind_, name)
 
 #define LOCK_KIND(name) extern const LockKind KIND_SYMBOL(name);
@@ -19,7 +19,7 @@ LOCK_KIND(custom)
 typedef struct NamedLock
 {
 	const char *name; /* in its usual spelling */
-	int kind_number; /* for numbered_kind() */
+	int kind_number; /* its place in lock_kinds */
 	const LockKind *kind;
 	const SpinDelay *delay;
 	WaitPolicy policy;
@@ -30,11 +30,7 @@ extern const LockKind *const lock_kinds[];
 
 extern const int lock_kind_count;
 
-/* This has no name that a user could give; see worker/relay.c. */
-extern const LockKind relay_kind;
-
 extern NamedLock find_lock(const char *text);
-extern NamedLock relay_lock(void);
-extern const LockKind *numbered_kind(int number);
+extern const char **lock_kind_names(void);
 
 #endif /* LOCKS_KINDS_H */

@@ -8,7 +8,7 @@
 
 #include "common/names.h"
 #include "locks/policy.h"
-#include "sql/checks.h"
+#include "platform/checks.h"
 
 typedef struct PolicyField
 {

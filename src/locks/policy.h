@@ -5,7 +5,7 @@
 #ifndef LOCKS_POLICY_H
 #define LOCKS_POLICY_H
 
-#include "worker/contender.h"
+#include "locks/contender.h"
 
 /*
  * "given" is such as "a=1:b=2", or NULL.  Returns it as it ends the lock's usual

@@ -6,7 +6,7 @@
 #define PLATFORM_AFFINITY_H
 
 #include "platform/cpulist.h"
-#include "platform/features.h"
+#include "common/features.h"
 
 #define ANY_CPU (-1)
 

@@ -19,9 +19,14 @@
 /*
  * Identical code at two addresses can differ in speed by tens of percent.
  * Starting each timed function on a page gives all locks the same fetch
- * blocks and cache sets, whatever the link order.
+ * blocks and cache sets, whatever the link order.  tools/patch goes the other
+ * way, and links its copies of the lock code in many layouts.
  */
+#ifdef LOCK_IS_A_COPY
+#define TIMED_FUNCTION __attribute__((noinline))
+#else
 #define TIMED_FUNCTION __attribute__((noinline, aligned(4096)))
+#endif
 
 /* For code that all locks share, which favours none wherever it lies. */
 #define SHARED_TIMED_FUNCTION __attribute__((noinline, aligned(128)))

@@ -17,11 +17,11 @@ typedef struct RingMember
 	Size message_size;
 	int batch;
 	int unflushed;
-	void (*wait)(void); /* a worker's way to wait for either queue */
+	bool (*wait)(
+		void); /* a worker's wait for either queue; false if the control word has changed */
 } RingMember;
 
-extern RingMember *ring_join(Segment *segment, dsm_segment *mapping, int position);
-extern RingMember *ring_for_side(RingMember *rings, Segment *segment, int side);
+extern RingMember *ring_join(Segment *segment, dsm_segment *mapping, int side, int position);
 
 /*
  * Flushes once in a batch.  A batch's tail can stay unseen in a queue for ever,
@@ -39,17 +39,18 @@ ring_try_send(RingMember *ring, const void *message, Size size, bool hurry)
 }
 
 /*
- * For workers.  If there is no message, waits once and returns false.  A
+ * For workers.  Waits for a message, but returns false once the control word
+ * changes.  A wait inside shm_mq_receive() could not be ended in that way.  A
  * detached queue counts as empty or full: its owner has aborted the run.
  */
 static ALWAYS_INLINE bool
 ring_receive(RingMember *ring)
 {
-	if (likely(shm_mq_receive(ring->in, &ring->message_size, &ring->message, true) ==
-			   SHM_MQ_SUCCESS))
-		return true;
-	ring->wait();
-	return false;
+	while (unlikely(shm_mq_receive(ring->in, &ring->message_size, &ring->message, true) !=
+					SHM_MQ_SUCCESS))
+		if (!ring->wait())
+			return false;
+	return true;
 }
 
 static ALWAYS_INLINE void
@@ -57,7 +58,7 @@ ring_send(RingMember *ring, bool hurry)
 {
 	while (
 		unlikely(ring_try_send(ring, ring->message, ring->message_size, hurry) != SHM_MQ_SUCCESS))
-		ring->wait();
+		(void) ring->wait();
 }
 
 #endif /* SEGMENT_RING_H */

@@ -8,12 +8,12 @@
 
 #include "miscadmin.h"
 
+#include "common/random.h"
 #include "platform/pages.h"
 #include "segment/segment.h"
 
 #define LAYOUT ((uint32) (sizeof(Segment) << 16 ^ sizeof(WorkerSlot) << 8 ^ lock_kind_count))
 #define SLOT_SIZE WHOLE_LINES(sizeof(WorkerSlot))
-#define WAITS_SIZE WHOLE_LINES(sizeof(WaitCounts))
 
 /*
  * A queue starts this far into a cache line, so that the line ends between the
@@ -25,6 +25,13 @@
 /* Prefetchers pull in neighbouring lines, but stop at this boundary. */
 #define PART_ALIGNMENT 4096
 
+/*
+ * A line's address decides which slice of the last-level cache serves it, and
+ * so what a handover costs.  Each round draws one of this many places.
+ */
+#define COMMON_PLACES 128
+#define COMMON_ROOM(size) ((size) + (Size) COMMON_PLACES * CACHE_LINE)
+
 static Size
 reserve(Size *used, Size size)
 {
@@ -34,20 +41,20 @@ reserve(Size *used, Size size)
 	return offset;
 }
 
-/* Each node's locks get whole pages, which may be larger than a part's alignment. */
+/* Sides on one node share their common part.  It gets whole pages, which may be larger than a part's alignment. */
 static void
-place_cells(Segment *plan, int side, Size cells_size, Size *used)
+place_common(Segment *plan, int side, Size size, Size *used)
 {
 	SharedSide *mine = &plan->sides[side];
-	Size page = mine->lock_node >= 0 ? (Size) sysconf(_SC_PAGESIZE) : 1;
+	Size page = mine->memory.node >= 0 ? (Size) sysconf(_SC_PAGESIZE) : 1;
 
 	for (int other = 0; other < side; other++)
-		if (plan->sides[other].lock_node == mine->lock_node)
-			mine->cells_offset = plan->sides[other].cells_offset;
-	if (mine->cells_offset != 0)
+		if (plan->sides[other].memory.node == mine->memory.node)
+			mine->common_offset = plan->sides[other].common_offset;
+	if (mine->common_offset != 0)
 		return;
 	*used = TYPEALIGN(page, *used);
-	mine->cells_offset = reserve(used, TYPEALIGN(page, cells_size));
+	mine->common_offset = reserve(used, TYPEALIGN(page, COMMON_ROOM(size)));
 }
 
 /* Sides with queues of one size share a ring, so neither has better memory. */
@@ -57,53 +64,47 @@ place_ring(Segment *plan, int side, Size *used)
 	SharedSide *mine = &plan->sides[side];
 
 	for (int other = 0; other < side; other++)
-		if (plan->sides[other].queues_offset != 0 &&
-			plan->sides[other].queue_size == mine->queue_size)
+		if (plan->sides[other].memory.queue_size == mine->memory.queue_size)
 			mine->queues_offset = plan->sides[other].queues_offset;
 	if (mine->queues_offset == 0)
-		mine->queues_offset = reserve(used, (plan->workers + 1) * QUEUE_ROOM(mine->queue_size));
+		mine->queues_offset =
+			reserve(used, (plan->workers + 1) * QUEUE_ROOM(mine->memory.queue_size));
 }
 
-/* Fills in the sides and offsets, and returns the size. */
 static Size
-plan_layout(Segment *plan, const Side *sides, const int *lock_nodes, Size *size_before_queues)
+header_size(int side_count)
 {
-	Size used = sizeof(Segment);
-	Size cells_size = 0;
-	bool all_plain = true;
-	bool any_sampled = false;
+	return offsetof(Segment, sides) + side_count * sizeof(SharedSide);
+}
 
+/* Fills in the header's offsets, and returns the segment's size. */
+static Size
+plan_layout(Segment *header, const SegmentPlan *plan, Size *size_before_queues)
+{
+	Size used = header_size(plan->side_count);
+	Size common_size = 0;
+
+	header->slots_offset = reserve(&used, plan->workers * SLOT_SIZE);
+	header->nodes_offset = reserve(&used, (plan->workers + 1) * sizeof(QueueNode));
+	header->slices_offset = reserve(&used, plan->slice_count * sizeof(OwnSlice));
 	for (int i = 0; i < plan->side_count; i++)
 	{
-		const Workload *workload = &sides[i].workload;
-		SharedSide *shared = &plan->sides[i];
+		SharedSide *shared = &header->sides[i];
 
-		shared->kind_number = sides[i].lock.kind_number;
-		shared->delay_number = (int) (sides[i].lock.delay - spin_delays);
-		shared->policy = sides[i].lock.policy;
-		shared->lock_node = lock_nodes[i];
-		shared->settings = loop_settings(workload);
-		shared->queue_size = (Size) workload->queue_size;
-		shared->batch = workload->batch;
-		cells_size = Max(cells_size, workload->locks * CELL_SIZE(workload->cache_lines));
-		all_plain &= shared->settings.plain;
-		any_sampled |= workload->sample_waits;
+		shared->memory = plan->memory[i];
+		shared->workers_offset = reserve(&used, plan->workers * sizeof(SideWorker));
+		shared->name_offset = used;
+		used += strlen(plan->names[i]) + 1;
+		shared->own_offset = reserve(&used, shared->memory.own_size);
+		common_size = Max(common_size, shared->memory.common_size);
 	}
-
-	plan->slots_offset = reserve(&used, plan->workers * SLOT_SIZE);
-	plan->nodes_offset = reserve(&used, (plan->workers + 1) * sizeof(QueueNode));
-	plan->waits_offset = any_sampled ? reserve(&used, plan->workers * WAITS_SIZE) : 0;
 	for (int i = 0; i < plan->side_count; i++)
-		place_cells(plan, i, cells_size, &used);
+		place_common(header, i, common_size, &used);
 	*size_before_queues = used;
 
 	for (int i = 0; i < plan->side_count; i++)
-	{
-		/* One form of the loop for all, or its cost would pass for a result. */
-		plan->sides[i].settings.plain = all_plain;
-		if (sides[i].workload.pattern != PATTERN_TIGHT)
-			place_ring(plan, i, &used);
-	}
+		if (plan->memory[i].queue_size > 0)
+			place_ring(header, i, &used);
 	return used;
 }
 
@@ -119,42 +120,70 @@ move_to_nodes(Segment *segment, dsm_segment *mapping, Size size_before_queues)
 	for (int side = 0; side < segment->side_count && dsm_segment_handle(mapping) % 2 == 0; side++)
 	{
 		const SharedSide *shared = &segment->sides[side];
-		Size from = side == 0 ? 0 : shared->cells_offset;
+		Size from = side == 0 ? 0 : shared->common_offset;
 
-		if (shared->lock_node >= 0 && shared->cells_offset > placed)
-			move_to_node((char *) segment + from, size_before_queues - from, shared->lock_node);
-		placed = Max(placed, shared->cells_offset);
+		if (shared->memory.node >= 0 && shared->common_offset > placed)
+			move_to_node((char *) segment + from, size_before_queues - from, shared->memory.node);
+		placed = Max(placed, shared->common_offset);
+	}
+}
+
+static void
+init_parts(Segment *segment, const SegmentPlan *plan)
+{
+	uint64 random = plan->seed;
+	Size common_shift = (Size) random_below(&random, COMMON_PLACES) * CACHE_LINE;
+	Size queues_made = 0;
+
+	window_init(&segment->window);
+	pg_atomic_init_u64(&segment->leader_seen_at, clock_ns());
+	pg_atomic_init_u32(&segment->ready, 0);
+	pg_atomic_init_u32(&segment->reported, 0);
+	pg_atomic_init_u32(&segment->sleepers, 0);
+	pg_atomic_init_u32(&segment->failure.state, NO_FAILURE);
+
+	for (int side = 0; side < plan->side_count; side++)
+	{
+		SharedSide *shared = &segment->sides[side];
+
+		shared->common_offset += common_shift;
+		memcpy(segment_part(segment, shared->name_offset), plan->names[side],
+			   strlen(plan->names[side]));
+		for (int queue = 0; shared->queues_offset > queues_made && queue <= plan->workers; queue++)
+			shm_mq_create(segment_queue(segment, side, queue), shared->memory.queue_size);
+		queues_made = Max(queues_made, shared->queues_offset);
 	}
 }
 
 Segment *
-segment_create(const Side *sides, const int *lock_nodes, int side_count, int workers,
-			   dsm_segment **mapping)
+segment_create(const SegmentPlan *plan, dsm_segment **mapping)
 {
-	Segment plan = {
-		.layout = LAYOUT, .workers = workers, .side_count = side_count, .leader_latch = MyLatch};
+	Segment *header = palloc0(header_size(plan->side_count));
 	Size size_before_queues;
+	Size size;
 	Segment *segment;
 
+	header->layout = LAYOUT;
+	header->workers = plan->workers;
+	header->side_count = plan->side_count;
+	header->slice_count = plan->slice_count;
+	header->seed = plan->seed;
+	header->leader_latch = MyLatch;
+
 	/* The slack lets us align: the main region's pool is not page-aligned. */
-	*mapping =
-		dsm_create(plan_layout(&plan, sides, lock_nodes, &size_before_queues) + PART_ALIGNMENT, 0);
-	segment = (Segment *) TYPEALIGN(PART_ALIGNMENT, dsm_segment_address(*mapping));
+	size = plan_layout(header, plan, &size_before_queues) + PART_ALIGNMENT;
+	if (mapping != NULL)
+		*mapping = dsm_create(size, 0);
+	segment = (Segment *) TYPEALIGN(PART_ALIGNMENT,
+									mapping != NULL ? dsm_segment_address(*mapping) : palloc(size));
 
 	/* Memory from min_dynamic_shared_memory comes uncleared. */
 	memset(segment, 0, size_before_queues);
-	*segment = plan;
-	move_to_nodes(segment, *mapping, size_before_queues);
-	window_init(&segment->window);
-	pg_atomic_init_u64(&segment->leader_seen_at, clock_ns());
-	pg_atomic_init_u32(&segment->ready, 0);
-	pg_atomic_init_u32(&segment->gathered, 0);
-	pg_atomic_init_u32(&segment->drained, 0);
-	pg_atomic_init_u32(&segment->failure.state, NO_FAILURE);
-
-	for (int side = 0; side < side_count; side++)
-		for (int queue = 0; segment_ring_owner(segment, side) == side && queue <= workers; queue++)
-			shm_mq_create(segment_queue(segment, side, queue), segment->sides[side].queue_size);
+	memcpy(segment, header, header_size(plan->side_count));
+	pfree(header);
+	if (mapping != NULL)
+		move_to_nodes(segment, *mapping, size_before_queues);
+	init_parts(segment, plan);
 	return segment;
 }
 
@@ -176,27 +205,6 @@ segment_slot(Segment *segment, int worker)
 	return (WorkerSlot *) ((char *) segment + segment->slots_offset + worker * SLOT_SIZE);
 }
 
-QueueNode *
-segment_nodes(Segment *segment)
-{
-	return (QueueNode *) ((char *) segment + segment->nodes_offset);
-}
-
-WaitCounts *
-segment_waits(Segment *segment, int worker)
-{
-	Assert(segment->waits_offset != 0);
-	return (WaitCounts *) ((char *) segment + segment->waits_offset + worker * WAITS_SIZE);
-}
-
-char *
-segment_cell(Segment *segment, int side, uint32 lock)
-{
-	Assert(side < segment->side_count && lock < segment->sides[side].settings.locks);
-	return (char *) segment + segment->sides[side].cells_offset +
-		lock * CELL_SIZE(segment->sides[side].settings.cache_lines);
-}
-
 /* Queue n leads to worker n, and the last one back to the leader. */
 shm_mq *
 segment_queue(Segment *segment, int side, int queue)
@@ -205,31 +213,7 @@ segment_queue(Segment *segment, int side, int queue)
 
 	Assert(shared->queues_offset != 0 && queue <= segment->workers);
 	return (shm_mq *) ((char *) segment + shared->queues_offset +
-					   queue * QUEUE_ROOM(shared->queue_size) + QUEUE_SKEW);
-}
-
-/* The first side that uses this side's ring; -1 if it has none. */
-int
-segment_ring_owner(Segment *segment, int side)
-{
-	Size offset = segment->sides[side].queues_offset;
-
-	for (int first = 0; offset != 0 && first <= side; first++)
-		if (segment->sides[first].queues_offset == offset)
-			return first;
-	return -1;
-}
-
-/*
- * Lets waiters out of s_lock(), whoever holds the lock.  That is sound because
- * an aborted round's result is thrown away.  Safe in a signal handler.
- */
-void
-segment_force_locks_free(Segment *segment, int side, const LockKind *kind)
-{
-	Assert(window_phase(&segment->window) == PHASE_ABORTED);
-	for (uint32 lock = 0; lock < segment->sides[side].settings.locks; lock++)
-		kind->force_free(segment_cell(segment, side, lock));
+					   queue * QUEUE_ROOM(shared->memory.queue_size) + QUEUE_SKEW);
 }
 
 void

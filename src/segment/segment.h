@@ -21,27 +21,41 @@
 #include "platform/futex.h"
 #include "segment/window.h"
 
-/* One of the things being compared: a lock under a workload. */
-typedef struct Side
+/* The shared memory that a side asks for.  Any of the sizes may be 0. */
+typedef struct SideMemory
 {
-	NamedLock lock;
-	Workload workload;
-} Side;
+	Size common_size; /* at an address that the sides use in turn, so that none has a better one */
+	int node; /* the NUMA node for that part, or -1 */
+	Size own_size;
+	Size queue_size; /* of each queue in its ring */
+} SideMemory;
 
-/* The same as workers see it.  It never changes. */
+/* What a worker needs in order to make its own copy of a Side, and the side's results. */
 typedef struct SharedSide
 {
-	int kind_number;
-	int delay_number;
-	WaitPolicy policy;
-	LoopSettings settings;
+	Size name_offset;
+	Workload workload; /* without its text fields */
 	int64 operations_before; /* see RoundPlan */
-	int lock_node; /* the NUMA node chosen for its locks, or -1 */
-	Size cells_offset; /* sides with one node take turns at the same addresses */
-	Size queues_offset; /* of its ring; 0 if it has none */
-	Size queue_size;
-	int batch;
+	SideMemory memory;
+	Size common_offset;
+	Size own_offset;
+	Size queues_offset; /* 0 if it has no ring */
+	Size workers_offset; /* of a SideWorker for each */
+
+	/* Whoever closes a slice adds its times. */
+	Tally times;
+
+	/* Each worker adds to these with atomic operations, before it counts itself as reported. */
+	Tally counts;
+	WaitCounts waits;
+	volatile bool unproven;
 } SharedSide;
+
+typedef struct SideWorker
+{
+	int cpu; /* the leader writes this before it opens the first slice */
+	int64 operations; /* the worker writes this before it counts itself as reported */
+} SideWorker;
 
 /* Each worker has one, in cache lines of its own. */
 typedef struct WorkerSlot
@@ -51,20 +65,18 @@ typedef struct WorkerSlot
 	 * read them with no barrier: a stale value only delays a decision.
 	 */
 	volatile uint32 wait_number; /* odd while it waits for the lock */
-	volatile uint32 pulse; /* keeps rising unless the process is stopped */
+	volatile uint32 heartbeat; /* keeps rising unless the process is stopped */
+	volatile uint32 progress; /* keeps rising unless it is caught inside an operation */
 	volatile sig_atomic_t interrupted; /* it has an interrupt to serve */
 	volatile bool attached; /* stays true after it has left */
 
-	/* The worker sets "latch", and then after a write barrier "pid". */
+	/* The worker sets these, and then after a write barrier "pid". */
 	Latch *latch;
+	const volatile uint32 *wait_event;
 	volatile pid_t pid; /* 0 before it attaches and after it leaves */
 
-	/* The leader writes this before it opens a slice. */
-	int cpu;
-
-	/* The worker writes these before it counts itself as drained. */
-	Tally measured;
-	int64 writes; /* this and the next cover the whole slice */
+	/* The worker writes these, for the whole slice, before it counts itself as drained. */
+	int64 writes;
 	int64 torn_reads;
 } WorkerSlot;
 
@@ -85,32 +97,54 @@ typedef struct WorkerFailure
 	int worker;
 	int sqlstate;
 	char message[512];
+	char detail[512];
+	char hint[256];
 } WorkerFailure;
+
+/* Whom the workers of a path stand in for. */
+typedef struct Caller
+{
+	Oid database; /* InvalidOid if no side needs one */
+	Oid login_role;
+	Oid current_role;
+	bool disposable_cluster;
+	int starvation_limit_ms;
+	char search_path[1024];
+} Caller;
 
 typedef struct Segment
 {
 	Window window;
+	char apart_from_the_window[CACHE_LINE];
 	uint32 layout; /* guards against a library replaced in mid-session */
 	int workers;
 	int side_count;
+	int slice_count;
 	uint64 seed;
-	bool fleeting; /* over before anyone could look for the workers */
+	bool unlisted; /* the call is too brief for anyone to look for it in pg_stat_activity */
 	Latch *leader_latch;
 	int64 patience_ns; /* a process silent for longer is taken to be stopped */
+	int64 timetable_ends_at; /* 0 if there is none */
+	Caller caller;
 
-	/* The leader writes this before it opens a slice. */
-	int current_side;
+	/* Whoever opens a slice writes this first, as does a worker that joins or sets up a side. */
+	volatile int current_side;
 
 	/* The leader writes this whenever it wakes. */
 	pg_atomic_uint64 leader_seen_at;
 
-	/*
-	 * Workers that have got this far.  Each adds itself, and the last wakes the
-	 * leader, which clears the latter two before it opens a slice.
-	 */
+	/* The first worker sets this, after a write barrier, once it has set every side up. */
+	volatile bool is_set_up;
+
+	/* Workers that have got this far.  Each adds itself, and the last wakes the leader. */
 	pg_atomic_uint32 ready;
-	pg_atomic_uint32 gathered;
-	pg_atomic_uint32 drained;
+	pg_atomic_uint32 reported;
+
+	/* The last to report sets this, before it wakes the leader. */
+	volatile bool is_cleaned_up;
+
+	/* Workers that sleep until the next slice opens.  Each adds and removes itself. */
+	pg_atomic_uint32 sleepers;
 
 	WorkerFailure failure;
 
@@ -119,20 +153,30 @@ typedef struct Segment
 
 	Size slots_offset;
 	Size nodes_offset;
-	Size waits_offset; /* of a histogram for each worker, if a side samples waits */
-	SharedSide sides[MAX_SIDES];
+	Size slices_offset; /* the leader writes these before it opens the first */
+	SharedSide sides[FLEXIBLE_ARRAY_MEMBER];
 } Segment;
 
-extern Segment *segment_create(const Side *sides, const int *lock_nodes, int side_count,
-							   int workers, dsm_segment **mapping);
+typedef struct SegmentPlan
+{
+	int workers;
+	int slice_count;
+	uint64 seed;
+	int side_count;
+	const char *names[MAX_SIDES];
+	SideMemory memory[MAX_SIDES];
+} SegmentPlan;
+
+/* With a NULL "mapping", the segment is in private memory, for a backend that runs alone. */
+extern Segment *segment_create(const SegmentPlan *plan, dsm_segment **mapping);
 extern Segment *segment_of(dsm_segment *mapping);
 extern WorkerSlot *segment_slot(Segment *segment, int worker);
-extern QueueNode *segment_nodes(Segment *segment);
-extern WaitCounts *segment_waits(Segment *segment, int worker);
-extern char *segment_cell(Segment *segment, int side, uint32 lock);
 extern shm_mq *segment_queue(Segment *segment, int side, int queue);
-extern int segment_ring_owner(Segment *segment, int side);
-extern void segment_force_locks_free(Segment *segment, int side, const LockKind *kind);
 extern void segment_wake_workers(Segment *segment);
+
+#define segment_part(segment, offset) ((void *) ((char *) (segment) + (offset)))
+#define segment_slices(segment) ((OwnSlice *) segment_part(segment, (segment)->slices_offset))
+#define segment_side_workers(segment, side) \
+	((SideWorker *) segment_part(segment, (segment)->sides[side].workers_offset))
 
 #endif /* SEGMENT_SEGMENT_H */

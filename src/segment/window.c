@@ -7,56 +7,110 @@
 #include "segment/window.h"
 #include "platform/clock.h"
 
-/* Slice 0 is the wait for the first real one. */
+/* All must answer a roll call within this part of the slice's length. */
+#define ROLL_CALL_SHARE 8
+
+/* A slice is stretched by at most this for its sleepers, who are then woken. */
+#define LONGEST_STRETCH_NS (100 * NANOS_PER_MS)
+
 void
 window_init(Window *window)
 {
 	pg_atomic_init_u32(&window->control, PHASE_DRAIN);
+	pg_atomic_init_u32(&window->gathered, 0);
+	pg_atomic_init_u32(&window->answered, 0);
+	pg_atomic_init_u32(&window->drained, 0);
 	for (int phase = 0; phase <= PHASE_DRAIN; phase++)
 		pg_atomic_init_u64(&window->began_at[phase], 0);
 }
 
-/* Only the leader calls this, and only when every worker has drained. */
+/* Only when everyone has drained.  With no slice, it announces that there are no more. */
 void
-window_open(Window *window, int64 settle_ns, int64 measure_ns)
+window_open(Window *window, int number, const OwnSlice *slice)
 {
 	uint32 control = pg_atomic_read_u32(&window->control);
-
-	/* A run of so many messages is timed by the leader, from its first. */
-	Phase first = measure_ns == ENDLESS ? PHASE_MEASURE : PHASE_GATHER;
+	Phase first = PHASE_DRAIN;
 
 	Assert(CONTROL_PHASE(control) >= PHASE_DRAIN);
-	window->has_acquisition = false;
-	window->length_ns[PHASE_GATHER] = ENDLESS;
-	window->length_ns[PHASE_SETTLE] = settle_ns;
-	window->length_ns[PHASE_MEASURE] = measure_ns;
+	if (slice != NULL)
+	{
+		/* A run of so many messages is timed by the leader, from its first. */
+		first = slice->measure_ns == ENDLESS ? PHASE_MEASURE : PHASE_GATHER;
+		window->slice = *slice;
+	}
+	window->has_operation = false;
+	pg_atomic_write_u32(&window->gathered, 0);
+	pg_atomic_write_u32(&window->answered, 0);
+	pg_atomic_write_u32(&window->drained, 0);
 	for (int phase = 0; phase <= PHASE_DRAIN; phase++)
 		pg_atomic_write_u64(&window->began_at[phase], 0);
 
 	while (CONTROL_PHASE(control) == PHASE_DRAIN &&
 		   !pg_atomic_compare_exchange_u32(&window->control, &control,
-										   (CONTROL_SLICE(control) + 1) << CONTROL_SLICE_SHIFT |
-											   first))
+										   (uint32) number << CONTROL_SLICE_SHIFT |
+											   (control & CONTROL_STAND_BACK) | first))
 		;
 }
 
-/* Does nothing if someone else got there first. */
+static Phase
+phase_after(const OwnSlice *slice, Phase phase)
+{
+	bool may_stretch = slice->quick && slice->starts_at == 0;
+
+	if (phase == PHASE_GATHER && slice->settle_ns == 0)
+		return PHASE_MEASURE;
+	if (phase == PHASE_MEASURE && !may_stretch)
+		return PHASE_DRAIN;
+	return (Phase) (phase + 1);
+}
+
+/* Does nothing if someone else got there first.  The caller must not have drained yet. */
 void
 window_advance(Window *window, Phase from)
 {
 	uint32 control = pg_atomic_read_u32(&window->control);
+	Phase next = phase_after(&window->slice, from);
 
 	Assert(from < PHASE_DRAIN);
 	while (CONTROL_PHASE(control) == from)
 	{
 		int64 now = clock_ns();
 
-		if (pg_atomic_compare_exchange_u32(&window->control, &control, control + 1))
+		if (pg_atomic_compare_exchange_u32(&window->control, &control, control - from + next))
 		{
-			pg_atomic_write_u64(&window->began_at[from + 1], now);
+			pg_atomic_write_u64(&window->began_at[next], now);
 			return;
 		}
 	}
+}
+
+static void
+flip(Window *window, uint32 bit)
+{
+	if (pg_atomic_read_u32(&window->control) & bit)
+		pg_atomic_fetch_and_u32(&window->control, ~bit);
+	else
+		pg_atomic_fetch_or_u32(&window->control, bit);
+}
+
+/* Each worker calls this once for each roll.  The last one ends the slice, or calls the roll again. */
+void
+window_answer_roll_call(Window *window, int workers)
+{
+	int64 now;
+
+	if (!arrive(&window->answered, workers))
+		return;
+	now = clock_ns();
+	if (now - window_began_at(window, PHASE_ROLL_CALL) <=
+		window->slice.measure_ns / ROLL_CALL_SHARE)
+	{
+		window_advance(window, PHASE_ROLL_CALL);
+		return;
+	}
+	pg_atomic_write_u32(&window->answered, 0);
+	pg_atomic_write_u64(&window->began_at[PHASE_ROLL_CALL], now);
+	flip(window, CONTROL_NEW_ROLL);
 }
 
 int64
@@ -65,28 +119,43 @@ window_began_at(Window *window, Phase phase)
 	return (int64) pg_atomic_read_u64(&window->began_at[phase]);
 }
 
+/* Returns 0 if the phase has no end as yet. */
+static int64
+phase_ends_at(Window *window, Phase phase)
+{
+	const OwnSlice *slice = &window->slice;
+	int64 began_at = window_began_at(window, Min(phase, PHASE_MEASURE));
+
+	if (began_at == 0)
+		return 0;
+	if (phase == PHASE_SETTLE)
+		return began_at + slice->settle_ns;
+
+	/* A quick slice that started late still ends on time, as the other server will not wait. */
+	if (slice->quick && slice->starts_at != 0)
+		return slice->starts_at + slice->settle_ns + slice->measure_ns;
+	return began_at + slice->measure_ns + (phase == PHASE_ROLL_CALL ? LONGEST_STRETCH_NS : 0);
+}
+
 /* Returns the phase whose time is up, or PHASE_DRAIN if there is none. */
 Phase
 window_overdue_phase(Window *window, int64 now)
 {
 	Phase phase = window_phase(window);
-	int64 began_at;
+	int64 ends_at;
 
-	if (phase >= PHASE_DRAIN || (phase == PHASE_MEASURE && !window->has_acquisition))
+	if (phase >= PHASE_DRAIN || (phase == PHASE_MEASURE && !window->has_operation))
 		return PHASE_DRAIN;
 	pg_read_barrier();
-	began_at = window_began_at(window, phase);
-	return began_at != 0 && now - began_at >= window->length_ns[phase] ? phase : PHASE_DRAIN;
+	ends_at = phase_ends_at(window, phase);
+	return ends_at != 0 && now >= ends_at ? phase : PHASE_DRAIN;
 }
 
 /* Only the leader calls this. */
 void
-window_prod(Window *window)
+window_remind(Window *window)
 {
-	if (pg_atomic_read_u32(&window->control) & CONTROL_PROD)
-		pg_atomic_fetch_and_u32(&window->control, ~CONTROL_PROD);
-	else
-		pg_atomic_fetch_or_u32(&window->control, CONTROL_PROD);
+	flip(window, CONTROL_REMINDER);
 }
 
 void

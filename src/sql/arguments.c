@@ -10,6 +10,8 @@
 #include "access/htup_details.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
+#include "executor/spi.h"
+#include "nodes/parsenodes.h"
 #include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/catcache.h"
@@ -20,7 +22,9 @@
 
 #include "common/random.h"
 #include "compat.h"
+#include "platform/clock.h"
 #include "sql/arguments.h"
+#include "sql/workload_type.h"
 
 #define MOST_SAMPLES 100000
 #define MOST_COMPARISONS 10000
@@ -62,6 +66,16 @@ NamedLock
 lock_argument(FunctionCallInfo fcinfo, int number, const char *name)
 {
 	return find_lock(text_argument(fcinfo, number, name));
+}
+
+Side
+side_argument(FunctionCallInfo fcinfo, int number, const char *name, int workload_number,
+			  const char *workload_name)
+{
+	const char *text = text_argument(fcinfo, number, name);
+	Workload workload = workload_argument(fcinfo, workload_number, workload_name);
+
+	return choose_side(text, &workload);
 }
 
 int64
@@ -202,4 +216,14 @@ require_right_to_run(FunctionCallInfo fcinfo)
 	ReleaseSysCacheList(functions);
 	if (!allowed)
 		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, "spinlock_run");
+}
+
+/* For a procedure that commits.  Within another procedure, that would end the outer one's use of SPI. */
+void
+require_call_on_its_own(FunctionCallInfo fcinfo)
+{
+	if (fcinfo->context == NULL || !IsA(fcinfo->context, CallContext) ||
+		((CallContext *) fcinfo->context)->atomic || SPI_inside_nonatomic_context())
+		ereport(ERROR, errcode(ERRCODE_ACTIVE_SQL_TRANSACTION),
+				errmsg("spinlock_repeat cannot run inside a transaction block or another routine"));
 }

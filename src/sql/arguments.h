@@ -9,7 +9,7 @@
 #include "fmgr.h"
 
 #include "leader/worker_counts.h"
-#include "sql/checks.h"
+#include "platform/checks.h"
 
 typedef struct Judging
 {
@@ -21,6 +21,8 @@ extern Datum datum_argument(FunctionCallInfo fcinfo, int number, const char *nam
 extern char *text_argument(FunctionCallInfo fcinfo, int number, const char *name);
 extern int int_argument(FunctionCallInfo fcinfo, int number, const char *name, int least, int most);
 extern NamedLock lock_argument(FunctionCallInfo fcinfo, int number, const char *name);
+extern Side side_argument(FunctionCallInfo fcinfo, int number, const char *name,
+						  int workload_number, const char *workload_name);
 extern int64 duration_argument(FunctionCallInfo fcinfo, int number, const char *name,
 							   int64 least_ns);
 extern double number_argument(FunctionCallInfo fcinfo, int number, const char *name, double least,
@@ -35,5 +37,6 @@ extern void worker_counts_argument(FunctionCallInfo fcinfo, int number, WorkerCo
 extern Judging judging_arguments(FunctionCallInfo fcinfo, int margin_number);
 extern int comparisons_argument(FunctionCallInfo fcinfo, int number, int least);
 extern void require_right_to_run(FunctionCallInfo fcinfo);
+extern void require_call_on_its_own(FunctionCallInfo fcinfo);
 
 #endif /* SQL_ARGUMENTS_H */

@@ -4,8 +4,11 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/builtins.h"
 
+#include "common/distribution.h"
 #include "common/figures.h"
 #include "sql/results.h"
 #include "sql/workload_type.h"
@@ -66,13 +69,58 @@ set_figures(Rows *rows, const char *prefix, const Figures *figures)
 	}
 }
 
-/* What a run and a sweep say about one lock. */
+/*
+ * The released functions have columns for waits, which are NULL without sample_waits.
+ * A path has no waits of its own, and shows its latencies there.
+ */
+static Figures
+figures_for_sql(const Row *row, int side)
+{
+	const Measurement *sum = &row->sums[side];
+	Figures figures = side_figures(row, side);
+	const WaitCounts *waits =
+		sum->waits_are_latencies || !sum->waits_are_sampled ? sum->waits : NULL;
+
+	figures.wait_p50_ns = wait_quantile_ns(waits, 0.5);
+	figures.wait_p99_ns = wait_quantile_ns(waits, 0.99);
+	figures.wait_p999_ns = wait_quantile_ns(waits, 0.999);
+	figures.wait_max_ns = sum->waits_are_sampled ? NAN : wait_quantile_ns(waits, 1);
+	return figures;
+}
+
+/* The most frequent first, each as its name and its share of the workers' time. */
+static void
+set_wait_events(Rows *rows, const WaitEvents *events)
+{
+	WaitEvents left = events != NULL ? *events : (WaitEvents){0};
+	Datum names[MAX_WAIT_EVENTS];
+	Datum shares[MAX_WAIT_EVENTS];
+	double total = 0;
+
+	for (int i = 0; i < left.count; i++)
+		total += (double) left.sightings[i];
+	for (int place = 0; place < left.count; place++)
+	{
+		int most = 0;
+
+		for (int i = 1; i < left.count; i++)
+			if (left.sightings[i] > left.sightings[most])
+				most = i;
+		names[place] = CStringGetTextDatum(left.names[most]);
+		shares[place] = Float8GetDatum(rint(1000 * (double) left.sightings[most] / total) / 10);
+		left.sightings[most] = -1;
+	}
+	set_array(rows, "wait_events", names, left.count);
+	set_array(rows, "wait_event_pct", shares, left.count);
+}
+
+/* What a run and a sweep say about one lock or path. */
 static void
 set_lock(Rows *rows, const LocalExperiment *experiment, const Row *row, int side, Datum workload)
 {
-	Figures figures = side_figures(row, side);
+	Figures figures = figures_for_sql(row, side);
 
-	set_text(rows, "lock_kind", experiment->sides[side].lock.name);
+	set_text(rows, "lock_kind", experiment->sides[side].name);
 	set_integer(rows, "workers", row->workers);
 	set_datum(rows, "workload", workload);
 	set_warnings(rows, row_side_warnings(row, side) | experiment->counts.warnings);
@@ -95,13 +143,21 @@ void
 add_sweep_rows(Rows *rows, const LocalExperiment *experiment)
 {
 	const Experiment *plan = &experiment->plan;
-	Datum workload = workload_for_rows(rows, &experiment->sides[0]);
+	Datum workloads[MAX_SIDES];
 
+	/* Only a path's workload differs from that of the side before it, and a path has no message. */
+	for (int side = 0; side < experiment->side_count; side++)
+		workloads[side] =
+			side > 0 && experiment->sides[side].path == experiment->sides[side - 1].path
+			? workloads[side - 1]
+			: workload_for_rows(rows, &experiment->sides[side]);
 	for (const Row *row = plan->rows; row < plan->rows + plan->row_count; row++)
 	{
 		for (int side = 0; side < row->side_count; side++)
 		{
-			set_lock(rows, experiment, row, side, workload);
+			set_lock(rows, experiment, row, side, workloads[side]);
+			if (has_column(rows, "wait_events"))
+				set_wait_events(rows, row->sums[side].events);
 			set_integer(rows, "seed", (int64) plan->rules.seed);
 			set_samples(rows, "samples", row, side);
 			add_row(rows);
@@ -113,9 +169,9 @@ static void
 set_compared_side(Rows *rows, const LocalExperiment *experiment, const Row *row, int side)
 {
 	const char *role = side == 0 ? "baseline" : "candidate";
-	Figures figures = side_figures(row, side);
+	Figures figures = figures_for_sql(row, side);
 
-	set_text(rows, role, experiment->sides[side].lock.name);
+	set_text(rows, role, experiment->sides[side].name);
 	set_number(rows, psprintf("%s_ops", role), figures.ops_per_sec);
 	set_samples(rows, psprintf("%s_samples", role), row, side);
 	set_figures(rows, psprintf("%s_", role), &figures);
@@ -131,7 +187,7 @@ add_comparison_rows(Rows *rows, const LocalExperiment *experiment, double margin
 
 	for (const Row *row = plan->rows; row < plan->rows + plan->row_count; row++)
 	{
-		Judgement judgement = judge_row(row, margin_pct, plan->rules.confidence);
+		Judgement judgement = judge_row(row, (Pair){0, 1}, margin_pct, plan->rules.confidence);
 
 		set_integer(rows, "workers", row->workers);
 		set_datum(rows, "workload", workloads[0]);

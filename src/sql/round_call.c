@@ -12,6 +12,7 @@
 #include "sql/round_call.h"
 #include "sql/workload_type.h"
 #include "leader/round.h"
+#include "platform/clock.h"
 
 #define MOST_SLICES (2 * MAX_SIDES * (MOST_TURNS + 1))
 
@@ -23,12 +24,13 @@ read_sides(FunctionCallInfo fcinfo, Side *sides)
 	Datum *workloads;
 	int count = array_argument(fcinfo, 0, "lock_kinds", MAX_SIDES, &names);
 	int workload_count = array_argument(fcinfo, 1, "workloads", count, &workloads);
+	Workload workload;
 
 	for (int i = 0; i < count; i++)
 	{
-		sides[i].lock = find_lock(TextDatumGetCString(names[i]));
-		sides[i].workload = i < workload_count ? workload_from_datum(workloads[i], "workloads")
-											   : sides[i - 1].workload;
+		if (i < workload_count)
+			workload = workload_from_datum(workloads[i], "workloads");
+		sides[i] = choose_side(TextDatumGetCString(names[i]), &workload);
 	}
 	return count;
 }
@@ -53,11 +55,14 @@ read_slices(FunctionCallInfo fcinfo, int side_count, RoundPlan *plan)
 	for (int i = 0; i < plan->slice_count; i++, numbers += SLICE_NUMBERS)
 	{
 		Slice *slice = &plan->slices[i];
+		int64 flags;
 
 		slice->side = (int) checked_number("a side", numbers[0], OTHER_SERVER, side_count - 1);
 		slice->settle_ns = checked_number("a settling time", numbers[1], 0, LONGEST_DURATION_NS);
 		slice->measure_ns = checked_number("a measuring time", numbers[2], 0, LONGEST_DURATION_NS);
-		slice->warm_up = checked_number("a warm-up flag", numbers[3], 0, 1) == 1;
+		flags = checked_number("a slice's flags", numbers[3], 0, SLICE_WARM_UP | SLICE_QUICK);
+		slice->warm_up = (flags & SLICE_WARM_UP) != 0;
+		slice->quick = (flags & SLICE_QUICK) != 0;
 		slice->ends_at = checked_number("a slice's end", numbers[4], 0, latest);
 		if (slice->side != OTHER_SERVER && !slice->warm_up)
 			measured_sides |= UINT64CONST(1) << slice->side;
@@ -73,8 +78,8 @@ answer_round_call(FunctionCallInfo fcinfo)
 {
 	Rows *rows = result_set(fcinfo);
 	Side sides[MAX_SIDES];
-	LockSides locks = {sides, read_sides(fcinfo, sides),
-					   int_argument(fcinfo, 2, "workers", 1, MAX_WORKERS)};
+	LocalSides row = {sides, read_sides(fcinfo, sides),
+					  int_argument(fcinfo, 2, "workers", 1, MAX_WORKERS)};
 	RoundPlan plan = {
 		.seed = seed_argument(fcinfo, 5),
 		.trial = DatumGetBool(datum_argument(fcinfo, 6, "trial")),
@@ -82,18 +87,18 @@ answer_round_call(FunctionCallInfo fcinfo)
 	};
 	Measurement by_side[MAX_SIDES];
 	Datum *before;
-	int before_count = array_argument(fcinfo, 4, "operations_before", locks.count, &before);
+	int before_count = array_argument(fcinfo, 4, "operations_before", row.count, &before);
 
 	for (int i = 0; i < before_count; i++)
 		plan.operations_before[i] = DatumGetInt64(before[i]);
-	read_slices(fcinfo, locks.count, &plan);
-	calibrate_sides(sides, locks.count);
-	for (int i = 0; i < locks.count; i++)
-		check_workload_fits(&sides[i].workload, locks.workers);
+	read_slices(fcinfo, row.count, &plan);
+	calibrate_sides(sides, row.count);
+	for (int i = 0; i < row.count; i++)
+		check_workload_fits(&sides[i].workload, row.workers);
 
 	progress_begin();
-	run_lock_round(&locks, &plan, by_side, NULL);
-	for (int i = 0; i < locks.count; i++)
+	run_local_round(&row, &plan, by_side, NULL);
+	for (int i = 0; i < row.count; i++)
 	{
 		set_integer(rows, "side", i);
 		set_text(rows, "measurement", measurement_to_text(&by_side[i]));

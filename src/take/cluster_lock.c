@@ -9,8 +9,8 @@
 #include "storage/shmem.h"
 
 #include "take/cluster_lock.h"
-#include "sql/settings.h"
-#include "worker/work.h"
+#include "platform/settings.h"
+#include "locks/work.h"
 
 /* One speed serves all kinds, or its error would pass for their difference. */
 static double

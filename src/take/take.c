@@ -16,11 +16,11 @@
 #include "miscadmin.h"
 #include "storage/ipc.h"
 
-#include "platform/alarm.h"
+#include "locks/guard.h"
 #include "take/cluster_lock.h"
-#include "leader/fit.h"
-#include "sql/checks.h"
-#include "sql/settings.h"
+#include "locks/work.h"
+#include "platform/checks.h"
+#include "platform/settings.h"
 #include "take/take.h"
 #include "platform/clock.h"
 
@@ -46,10 +46,7 @@ typedef struct Taking
 	int64 sleeps;
 	int spins_per_delay_before;
 	volatile uint32 wait_number;
-	uint32 watched_wait;
-	int64 last_tick_at;
-	int64 waited_ns; /* in the watched wait, leaving out time we were stopped */
-	int64 starved_ns; /* of that, since the others began to stand back */
+	int64 starving_since_ns; /* the length of our wait when the others began to stand back */
 	volatile bool starving; /* we are counted in "control" */
 	sigset_t signals_before;
 } Taking;
@@ -91,40 +88,38 @@ has_interrupt(void)
 
 /* Returns the milliseconds until the next tick. */
 static int
-ask_to_be_let_through(int64 now, int64 tick_ns)
+ask_to_be_let_through(const GuardedWait *wait)
 {
 	ClusterLock *shared = taking.shared;
+	int64 starved_ns;
 
-	pg_atomic_write_u64(&shared->stand_back_until, now + STAND_BACK_NS);
-	taking.starved_ns = taking.starving ? taking.starved_ns + tick_ns : 0;
+	pg_atomic_write_u64(&shared->stand_back_until, clock_ns() + STAND_BACK_NS);
 	if (!taking.starving)
 		pg_atomic_fetch_add_u32(&shared->control, 1);
+	if (!taking.starving || wait->length_ns < taking.starving_since_ns)
+		taking.starving_since_ns = wait->length_ns;
 	taking.starving = true;
+	starved_ns = wait->length_ns - taking.starving_since_ns;
 
 	/* An LWLock cannot PANIC, and must never be forced. */
-	if (taking.starved_ns > STUCK_AFTER_NS && !(taking.kind->traits & LOCK_WAITS_IN_LWLOCK))
+	if (starved_ns > STUCK_AFTER_NS && !(taking.kind->traits & LOCK_WAITS_IN_LWLOCK))
 		pg_atomic_fetch_or_u32(&shared->control, CLUSTER_LOCK_STUCK);
-	return (int) Min(taking.starved_ns / NANOS_PER_MS + 2, LONGEST_TICK_MS);
+	return (int) Min(starved_ns / NANOS_PER_MS + 2, LONGEST_TICK_MS);
 }
 
-static void
-watch_own_wait(void)
+/* A GuardAction. */
+static int
+help_long_wait(const GuardedWait *wait)
 {
-	int64 now = clock_ns();
-	int64 tick_ns = Min(now - taking.last_tick_at, 2 * NANOS_PER_MS * LONGEST_TICK_MS);
 	int next_tick_ms = Min(starvation_limit_ms / 2, LONGEST_TICK_MS);
 
-	taking.waited_ns = taking.wait_number == taking.watched_wait ? taking.waited_ns + tick_ns : 0;
-	taking.watched_wait = taking.wait_number;
-	taking.last_tick_at = now;
-	if (taking.wait_number % 2 == 1)
-	{
-		if (taking.waited_ns >= starvation_limit_ms * NANOS_PER_MS || has_interrupt())
-			next_tick_ms = ask_to_be_let_through(now, tick_ns);
-		if (pg_atomic_read_u32(&taking.shared->control) & CLUSTER_LOCK_STUCK)
-			taking.kind->force_free(taking.shared->cell);
-	}
-	alarm_set(next_tick_ms, watch_own_wait);
+	if (wait == NULL)
+		return next_tick_ms;
+	if (wait->length_ns >= starvation_limit_ms * NANOS_PER_MS || has_interrupt())
+		next_tick_ms = ask_to_be_let_through(wait);
+	if (pg_atomic_read_u32(&taking.shared->control) & CLUSTER_LOCK_STUCK)
+		taking.kind->force_free(taking.shared->cell);
+	return next_tick_ms;
 }
 
 /* Only outside a wait, when the timer's handler leaves these alone. */
@@ -153,7 +148,7 @@ after_wait(Contender *me, int sleeps, int64 began_at)
 static void
 end_taking(int code, Datum unused)
 {
-	alarm_cancel();
+	guard_stop();
 	hold_signals(false);
 	stop_starving();
 	taking.kind->set_spins(taking.spins_per_delay_before);
@@ -254,7 +249,7 @@ take_cluster_lock(const NamedLock *lock, Workload *workload, int iterations)
 	PG_ENSURE_ERROR_CLEANUP(end_taking, 0);
 	{
 		taking.kind->set_spins(me.waiter.spins_per_delay);
-		watch_own_wait();
+		guard_start(&taking.wait_number, help_long_wait);
 		take_repeatedly(&me, iterations, budget_for(workload));
 		if (!me.waiter.spins_fixed)
 			*adapted = lock->kind->traits & LOCK_TAKES_DELAY ? me.waiter.spins_per_delay

@@ -10,6 +10,7 @@
 
 #include <signal.h>
 
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "storage/ipc.h"
@@ -17,16 +18,30 @@
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 
+#include "compat.h"
 #include "locks/server_spins.h"
+#include "operations/scratch.h"
 #include "worker/worker.h"
 
 Worker my;
 
 static emit_log_hook_type next_log_hook;
 
+/* Text from a worker that has no database is in an unknown encoding, so only its ASCII is kept. */
+static void
+copy_text(char *copy, size_t room, const char *text)
+{
+	int length = text != NULL ? (int) strlen(text) : 0;
+
+	length = OidIsValid(MyDatabaseId) ? pg_mbcliplen(text, length, (int) room - 1)
+									  : Min(length, (int) room - 1);
+	for (int i = 0; i < length; i++)
+		copy[i] = (char) (IS_HIGHBIT_SET(text[i]) && !OidIsValid(MyDatabaseId) ? '?' : text[i]);
+}
+
 /* Safe in a signal handler. */
 void
-publish_failure(int sqlstate, const char *message)
+publish_failure(const ErrorData *error)
 {
 	WorkerFailure *failure = &my.segment->failure;
 	uint32 expected = NO_FAILURE;
@@ -34,11 +49,10 @@ publish_failure(int sqlstate, const char *message)
 	if (!pg_atomic_compare_exchange_u32(&failure->state, &expected, FAILURE_BEING_WRITTEN))
 		return;
 	failure->worker = my.number;
-	failure->sqlstate = sqlstate;
-
-	/* The caller's encoding is unknown here. */
-	for (size_t i = 0; message[i] != '\0' && i < sizeof(failure->message) - 1; i++)
-		failure->message[i] = (char) (IS_HIGHBIT_SET(message[i]) ? '?' : message[i]);
+	failure->sqlstate = error->sqlerrcode;
+	copy_text(failure->message, sizeof(failure->message), error->message);
+	copy_text(failure->detail, sizeof(failure->detail), error->detail);
+	copy_text(failure->hint, sizeof(failure->hint), error->hint);
 	pg_write_barrier();
 	pg_atomic_write_u32(&failure->state, FAILURE_WRITTEN);
 }
@@ -47,29 +61,46 @@ static void
 on_sigterm(SIGNAL_ARGS)
 {
 	die(FORWARDED_SIGNAL_ARGS);
-	watch_own_wait();
+	guard_note_signal();
 }
 
 static void
 on_sigint(SIGNAL_ARGS)
 {
 	StatementCancelHandler(FORWARDED_SIGNAL_ARGS);
-	watch_own_wait();
+	guard_note_signal();
 }
 
 static void
 on_sigusr1(SIGNAL_ARGS)
 {
 	procsignal_sigusr1_handler(FORWARDED_SIGNAL_ARGS);
-	watch_own_wait();
+	guard_note_signal();
+}
+
+/* As a transaction ends, its resource owner frees what was leaked, and only warns. */
+static bool
+tells_of_a_leak(const ErrorData *error)
+{
+	return error->elevel == WARNING && error->sqlerrcode == ERRCODE_WARNING &&
+		(strstr(error->message, " leak: ") != NULL ||
+		 strstr(error->message, "resource was not closed") != NULL ||
+		 strstr(error->message, "you don't own a lock") != NULL);
 }
 
 /* Sees FATAL too, which PG_CATCH would not. */
 static void
 publish_error(ErrorData *error)
 {
-	if (my.segment != NULL && error->elevel >= ERROR && error->message != NULL)
-		publish_failure(error->sqlerrcode, error->message);
+	if (my.segment != NULL && error->message != NULL)
+	{
+		if (error->elevel >= ERROR)
+			publish_failure(error);
+		else if (tells_of_a_leak(error))
+			publish_failure(&(ErrorData){.sqlerrcode = ERRCODE_DATA_CORRUPTED,
+										 .message = "the server's locks or pins are out of balance",
+										 .detail = error->message});
+	}
 	if (next_log_hook != NULL)
 		next_log_hook(error);
 }
@@ -79,8 +110,8 @@ leave_round(int code, Datum unused)
 {
 	Segment *left = my.segment;
 
+	guard_stop();
 	my.segment = NULL;
-	stop_watching_own_waits();
 	if (window_phase(&left->window) != PHASE_FINISHED)
 		window_close(&left->window, PHASE_ABORTED);
 	my.slot->pid = 0;
@@ -118,19 +149,34 @@ test_spinlock_contention_worker(Datum segment_handle)
 	emit_log_hook = publish_error;
 
 	my.slot->latch = MyLatch;
+	my.slot->wait_event = &MyProc->wait_event_info;
 	my.slot->attached = true;
 	pg_write_barrier();
 	my.slot->pid = MyProcPid;
+	pg_memory_barrier();
 
 	/*
-	 * No database, but this puts us in pg_stat_activity, where we can be ended.
-	 * It is a third of a worker's start-up, and the leader can end us without.
+	 * A lock needs no database, but connecting puts us in pg_stat_activity, where we
+	 * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
 	 */
-	if (!my.segment->fleeting)
-		BackgroundWorkerInitializeConnectionByOid(InvalidOid, InvalidOid, 0);
+	if (!my.segment->unlisted)
+		BackgroundWorkerInitializeConnectionByOid(my.segment->caller.database,
+												  my.segment->caller.login_role, 0);
 	MemoryContextSwitchTo(TopMemoryContext);
 
-	prepare_slices(mapping);
-	start_watching_own_waits();
-	work_slices();
+	/* The hook above hears only of what is logged. */
+	if (!message_level_is_interesting(WARNING))
+		SetConfigOption("log_min_messages", "warning", PGC_SUSET, PGC_S_SESSION);
+	work_through_round(mapping);
+}
+
+/* The leader starts one of these after a round of paths has failed. */
+void
+test_spinlock_contention_cleaner(Datum database)
+{
+	pqsignal(SIGTERM, die);
+	BackgroundWorkerUnblockSignals();
+	on_shmem_exit(forget_spins_per_delay, 0);
+	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(database), InvalidOid, 0);
+	remove_scratch();
 }

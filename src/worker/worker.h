@@ -5,7 +5,8 @@
 #ifndef WORKER_WORKER_H
 #define WORKER_WORKER_H
 
-#include "segment/ring.h"
+#include "locks/guard.h"
+#include "operations/operation.h"
 
 /* Signal handlers and callbacks read this, so it is global. */
 typedef struct Worker
@@ -13,8 +14,8 @@ typedef struct Worker
 	Segment *segment; /* NULL before it is mapped, and on the way out */
 	WorkerSlot *slot;
 	int number; /* from 0 */
-	int side; /* of the slice under way, or of the last one */
-	const LockKind *kind; /* of that side */
+	Participant *sides;
+	Participant *running; /* the side of the slice under way, or of the last one */
 } Worker;
 
 extern Worker my;
@@ -22,15 +23,19 @@ extern Worker my;
 /* worker.c.  PGDLLEXPORT is empty before PostgreSQL 16. */
 extern __attribute__((visibility("default"))) void
 test_spinlock_contention_worker(Datum segment_handle);
-extern void publish_failure(int sqlstate, const char *message);
+extern __attribute__((visibility("default"))) void test_spinlock_contention_cleaner(Datum database);
+extern void publish_failure(const ErrorData *error);
+
+/* life.c */
+extern void work_through_round(dsm_segment *mapping);
+extern void attend(void);
+extern void check_leader(int64 now);
+extern void sleep_at_gate(long milliseconds);
 
 /* slices.c */
-extern void prepare_slices(dsm_segment *mapping);
 extern void work_slices(void);
 
 /* escape.c */
-extern void start_watching_own_waits(void);
-extern void stop_watching_own_waits(void);
-extern void watch_own_wait(void);
+extern int escape_if_need_be(const GuardedWait *wait);
 
 #endif /* WORKER_WORKER_H */

@@ -111,16 +111,18 @@ quantiles_are_within_half_a_bucket(void)
 	int64 waits[200];
 	int count = between(1, lengthof(waits));
 	double quantile = uniform();
+	int64 weight = between(1, 1000);
 	double exact;
 
 	memset(&counts, 0, sizeof(counts));
 	for (int i = 0; i < count; i++)
 	{
 		waits[i] = (i > 0 ? waits[i - 1] : 0) + (int64) exp(22 * uniform() * i / count);
-		count_wait(&counts, waits[i]);
+		count_wait(&counts, waits[i], weight);
 	}
 	exact = (double) waits[(int) ceil(quantile * count) - 1];
 	return close_to(wait_quantile_ns(&counts, quantile), exact, 1.0 / 32) &&
+		fabs(smooth_wait_quantile_ns(&counts, quantile) - exact) <= exact / 16 + 1 &&
 		wait_quantile_ns(&counts, 1) == (double) waits[count - 1];
 }
 

@@ -154,6 +154,7 @@ measurements_read_back(void)
 						   .warnings = between(0, 1000),
 						   .should_wait = uniform() < 0.5,
 						   .needs.least_sample_ns = between(0, 9),
+						   .waits_are_sampled = uniform() < 0.5,
 						   .waits = &waits};
 	Measurement read;
 
@@ -161,7 +162,8 @@ measurements_read_back(void)
 #include "common/tally_fields.h"
 #undef TALLY_FIELD
 	written.tally.operations = written.tally.elapsed_ns = between(1, 1000);
-	count_wait(&waits, between(1, 1000000000));
+	count_wait(&waits, between(1, 1000000000), 1);
+	add_wait_event(&written.events, "LWLock:WALInsert", between(1, 1000));
 
 	return measurement_from_text(
 			   psprintf("new_in_a_later_release=1 %s", measurement_to_text(&written)), &read) &&
@@ -170,6 +172,8 @@ measurements_read_back(void)
 		memcmp(read.waits, &waits, sizeof(waits)) == 0 &&
 		close_to(read.fairness, written.fairness, 1e-14) && read.warnings == written.warnings &&
 		read.should_wait == written.should_wait &&
+		read.waits_are_sampled == written.waits_are_sampled &&
+		memcmp(read.events, written.events, sizeof(WaitEvents)) == 0 &&
 		!measurement_from_text("operations=1 elapsed_ns", &read) &&
 		!measurement_from_text("", &read);
 }

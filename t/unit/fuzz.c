@@ -47,8 +47,8 @@ fuzz_result(const char *text, size_t size)
 	require(parse_result_file(out->data, out->len, &twice[1]) == NULL);
 
 	resetStringInfo(out);
-	write_text_report(out, &twice[0]);
-	write_side_by_side(out, &results);
+	write_text_report(out, &(Results){1, twice}, false);
+	write_text_report(out, &results, true);
 	require_short_lines(out->data);
 	write_csv(out, &results);
 	write_plot_script(out, &results);

@@ -7,8 +7,8 @@
 #include <math.h>
 
 #include "common/experiment.h"
+#include "experiment/agenda.h"
 #include "properties.h"
-#include "sides/sides.h"
 
 #define MOST_ROWS 20
 #define TRIALS 10000
@@ -98,7 +98,7 @@ run_world(World *world, int rows, int workers)
 	for (Row *row = world->rows; row < world->rows + MOST_ROWS; row++)
 	{
 		pg_free(row->noise);
-		pg_free(row->trial);
+		pg_free(row->pooled_waits);
 		pg_free(row->sums);
 		pg_free(row->counts);
 		*row = (Row){.workers = workers, .side_count = 2, .paired = true};
@@ -114,7 +114,7 @@ static Judgement
 judged(const World *world, int row, double margin_pct)
 {
 	Judgement judgement =
-		judge_row(&world->rows[row], margin_pct, world->experiment.rules.confidence);
+		judge_row(&world->rows[row], (Pair){0, 1}, margin_pct, world->experiment.rules.confidence);
 
 	pfree(judgement.samples[0]);
 	pfree(judgement.samples[1]);
@@ -341,16 +341,77 @@ every_order_is_as_likely(void)
 	return orders == 6;
 }
 
-/* The first guess is about 1 ms for each worker, and no side may idle for that long. */
+/* Whatever the first guesses, no side idles for long, and none runs into the next. */
 static bool
-a_trial_sets_the_gaps_of_two_servers(void)
+a_timetable_settles_just_above_its_needs(void)
 {
 	int64 handover_ns = between(1, 2000) * NANOS_PER_US;
-	Measurement side = {{.slices = 1, .elapsed_ns = NANOS_PER_SEC, .handover_ns = handover_ns}};
+	int64 start_up_ns = between(1, 900) * NANOS_PER_MS;
 	Timetable timetable = {400 * NANOS_PER_MS, 200 * NANOS_PER_MS};
+	Slice slice = {.measure_ns = USUAL_SLICE_NS};
+	RoundPlan plan = {&(Row){.side_count = 2}, .slices = &slice, .slice_count = 1};
 
-	return learn_timetable(&timetable, (Measurement[]){side, side}, true) &&
-		timetable.gap_ns > handover_ns && timetable.gap_ns < 5 * NANOS_PER_MS;
+	for (int round = 0; round < 12; round++)
+	{
+		Measurement side = {
+			{.slices = 1, .handover_ns = handover_ns, .early_ns = timetable.lead_ns - start_up_ns}};
+
+		learn_timetable(&timetable, &plan, (Measurement[]){side, side});
+	}
+	return timetable.gap_ns > handover_ns && timetable.gap_ns < 5 * NANOS_PER_MS &&
+		timetable.lead_ns > start_up_ns && timetable.lead_ns < 2 * start_up_ns + 5 * NANOS_PER_MS;
+}
+
+static bool
+every_pair_of_versions_comes_once(void)
+{
+	int sides = between(2, MAX_SERVER_SIDES);
+	bool seen[MAX_SERVER_SIDES][MAX_SERVER_SIDES] = {0};
+	bool right = true;
+
+	for (int n = 0; n < pair_count(sides); n++)
+	{
+		Pair pair = nth_pair(sides, n);
+
+		right &= pair.baseline < pair.candidate && pair.candidate < sides &&
+			(pair.baseline == 0) == (n < sides - 1) && !seen[pair.baseline][pair.candidate];
+		seen[pair.baseline][pair.candidate] = true;
+	}
+	return right;
+}
+
+/* The candidate has the same rate, a fifth more CPU time, and a hundredth of its waits ten times as long. */
+static bool
+costs_are_judged_over_rounds(void)
+{
+	Row row = {.side_count = 2,
+			   .paired = true,
+			   .schedule = {.turns = 1, .slice_ns = NANOS_PER_SEC},
+			   .sums = palloc0(2 * sizeof(Measurement)),
+			   .noise = palloc0(2 * sizeof(Moments))};
+	Verdict cpu;
+	Verdict tail;
+
+	for (int round = 0; round < 24; round++)
+	{
+		WaitCounts waits[2] = {0};
+		Measurement sides[2];
+
+		for (int side = 0; side < 2; side++)
+		{
+			sides[side] = (Measurement){{.operations = 1000, .elapsed_ns = NANOS_PER_SEC},
+										.waits = &waits[side]};
+			sides[side].tally.cpu_ns = (int64) ((side ? 1.2e6 : 1e6) * exp(0.02 * normal()));
+			for (int i = 0; i < 2000; i++)
+				count_wait(&waits[side],
+						   (int64) between(500, 1000) * (side && i % 100 == 0 ? 10 : 1), 1);
+		}
+		add_round(&row, sides);
+	}
+	cpu = judge_cost(&row, (Pair){0, 1}, COST_CPU, 0.999999);
+	tail = judge_cost(&row, (Pair){0, 1}, COST_TAIL, 0.999999);
+	return cpu.low_pct > 10 && cpu.low_pct < 20 && cpu.high_pct > 20 && tail.low_pct > 600 &&
+		tail.high_pct < 1200 && isnan(judge_cost(&row, (Pair){0, 1}, COST_MEDIAN, 0.95).change_pct);
 }
 
 void
@@ -365,7 +426,9 @@ test_planner(void)
 	ALWAYS(rows_stop_at_the_precision, 5);
 	ALWAYS(a_budget_holds_with_many_workers_and_an_overrun, 20);
 	ALWAYS(an_interruption_leaves_every_row_an_interval, 20);
-	ALWAYS(a_trial_sets_the_gaps_of_two_servers, 100);
+	ALWAYS(a_timetable_settles_just_above_its_needs, 100);
+	ALWAYS(every_pair_of_versions_comes_once, 20);
+	ALWAYS(costs_are_judged_over_rounds, 20);
 	ALWAYS(too_little_time_gives_no_verdict, 20);
 	for (int disturbance = NORMAL_NOISE; disturbance <= SHARED_DRIFT; disturbance++)
 	{

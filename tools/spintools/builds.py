@@ -38,7 +38,9 @@ class BuildOptions:
 
         # The user's CFLAGS would take the place of PGXS's own.  The others would reach a build without being
         # part of its name in the cache.
-        for name in ("CFLAGS", "COPT", "PROFILE", "MAKEFLAGS", "MAKELEVEL", "DESTDIR", "CUSTOM_LOCK", "CONFIG_SITE"):
+        for name in ("CFLAGS", "COPT", "PROFILE", "MAKEFLAGS", "MAKELEVEL", "DESTDIR", "CONFIG_SITE"):
+            os.environ.pop(name, None)
+        for name in ("CUSTOM_LOCK", "CUSTOM_PATH"):
             os.environ.pop(name, None)
 
     def identity(self) -> str:

@@ -1,19 +1,24 @@
 """Throw-away clusters, each on a Unix socket in a private folder."""
 
 import contextlib
+import math
 import os
 import re
 import shutil
 import signal
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Optional
 
 from spintools import EXTENSION, scratch
 from spintools.console import Failure, as_text, say
-from spintools.installation import find_postgres
+from spintools.installation import Installation, find_postgres
 from spintools.module import ModuleBuild, fresh_build
-from spintools.processes import Job, Word, answer, capture, cpu_count, give_to_server_user, run, server_user
+from spintools.processes import Job, Word, capture, cpu_count, give_to_server_user, run, server_user
+
+# A cluster logs to this file, in the folder of its socket.
+LOG_NAME = "server.log"
 
 
 def forget_connection_settings() -> None:
@@ -28,19 +33,46 @@ def check_setting(setting: str) -> str:
     return setting
 
 
+def sql_text(text: str) -> str:
+    """An expression for this text that fits on one line, whatever it holds."""
+    return f"convert_from(decode('{text.encode().hex()}', 'hex'), 'UTF8')"
+
+
 def room_for(count: int, least: int) -> int:
     """Enough worker slots or connections for that count, and for the default counts on this machine."""
     return max(count + 16, 4 * cpu_count() + 16, least)
 
 
+def path_settings(programs: Path) -> list[str]:
+    """Settings under which the paths are quick to set up, steady, and small on disk.
+
+    Every round of buffer_evict writes more than shared_buffers.  WAL goes into fresh sparse files, as filling a
+    new segment with zeros would stall one slice, and recycled ones are faster than the first.
+    """
+    buffers = f"shared_buffers={min(max(cpu_count(), 32), 512)}MB"
+    wal = ["wal_init_zero=off", "wal_recycle=off", "wal_buffers=4MB", "min_wal_size=32MB", "max_wal_size=64MB"]
+    return [buffers, *wal, "checkpoint_warning=0", "log_checkpoints=off", *statistics_settings(programs)]
+
+
+def statistics_settings(programs: Path) -> list[str]:
+    """Loads pg_stat_statements if it is there, but has it count only in the sessions that ask."""
+    if not any(Installation(programs / "pg_config").folder("pkglibdir").glob("pg_stat_statements.*")):
+        return []
+    return ["shared_preload_libraries=pg_stat_statements", "pg_stat_statements.track=none"]
+
+
 class Cluster:
-    def __init__(self, programs: Path, template: Optional["Cluster"] = None) -> None:
-        """Makes the cluster's files, anew or as a copy of a stopped cluster's."""
+    def __init__(self, programs: Path, template: Optional["Cluster"] = None, patience: Optional[float] = None) -> None:
+        """Makes the cluster's files, anew or as a copy of a stopped cluster's.
+
+        A patched server may hang.  With "patience", a step that takes more seconds than that has failed.
+        """
+        self.patience: Optional[float] = template.patience if template else patience
         self.programs = programs
         self.server = programs / "postgres"
         self.home = scratch.new_folder("cluster")
         self.data = self.home / "data"
-        self.log = self.home / "server.log"
+        self.log = self.home / LOG_NAME
         self.conninfo = f"host={self.home} port=5432 user=postgres dbname=postgres"
         self._job: Optional[Job] = None
         self.home.chmod(0o700)
@@ -49,8 +81,9 @@ class Cluster:
             run(["cp", "-pR", template.data, self.data], "could not copy a cluster")
         else:
             options = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
-            run([programs / "initdb", "-D", self.data, *options], cwd=self.home, **server_user())
+            run([programs / "initdb", "-D", self.data, *options], patience=patience, cwd=self.home, **server_user())
             self.configure("listen_addresses=", "port=5432", "fsync=off", "autovacuum=off", "max_connections=300")
+            self.configure(f"{EXTENSION}.disposable_cluster=on")
         self.configure(f"unix_socket_directories={self.home}", f"max_worker_processes={room_for(0, 80)}")
 
     def configure(self, *settings: str) -> None:
@@ -67,36 +100,45 @@ class Cluster:
     def start(self) -> None:
         with self.log.open("ab") as log:
             self._job = Job([self.server, "-D", self.data], log, signal.SIGQUIT, cwd=self.home, **server_user())
+        give_up_at = time.monotonic() + (self.patience or math.inf)
         while not self._is_ready():
-            if self._job.wait(0.01) is not None:
+            if self._job.wait(0.01) is not None or time.monotonic() > give_up_at:
                 raise Failure(f"the server did not start:\n{self.last_log_lines(10)}")
 
     def stop(self) -> None:
         """Shuts down cleanly."""
         if self._job:
             self._job.process.send_signal(signal.SIGINT)
-            self._job.wait()
+            if self._job.wait(self.patience) is None:
+                raise Failure("the server did not shut down")
         self._job = None
 
     def remove(self) -> None:
         self.stop()
         shutil.rmtree(self.home)
 
+    def whole_log(self) -> str:
+        """For after a failure.  The postmaster logs a crash a moment after the connection is lost."""
+        time.sleep(0.3)
+        return as_text(self.log.read_bytes()) if self.log.exists() else ""
+
     def last_log_lines(self, count: int) -> str:
-        return "\n".join(as_text(self.log.read_bytes()).splitlines()[-count:])
+        return "\n".join(self.whole_log().splitlines()[-count:])
 
     def psql(self, *arguments: Word) -> list[Word]:
         return [self.programs / "psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-d", self.conninfo, *arguments]
 
     def query(self, *statements: str) -> str:
         words = [word for statement in statements for word in ("-c", statement)]
-        return as_text(answer(self.psql("-A", "-t", *words))).strip()
+        return run(self.psql("-A", "-t", *words), "a query failed", patience=self.patience).strip()
 
     def require_known(self, settings: Sequence[str]) -> None:
         """The server takes any name with a dot, whether or not a module reads it."""
         load = f"DO $$ BEGIN LOAD '{EXTENSION}'; EXCEPTION WHEN undefined_file THEN END $$"
-        for name in (setting.partition("=")[0] for setting in settings):
-            if "." in name and name.lower() not in self.query(load, "SELECT lower(name) FROM pg_settings").split():
+        names = [name for name in (setting.partition("=")[0] for setting in settings) if "." in name]
+        known = self.query(load, "SELECT lower(name) FROM pg_settings").split() if names else []
+        for name in names:
+            if name.lower() not in known:
                 raise Failure(
                     f"no loaded module has the setting {name}; check its spelling and shared_preload_libraries"
                 )
@@ -139,12 +181,13 @@ def start_cluster(programs: Path, settings: Sequence[str] = ()) -> Cluster:
     return cluster
 
 
-def start_sandbox(settings: Sequence[str] = ()) -> tuple[ModuleBuild, Cluster]:
+def start_sandbox(settings: Sequence[str] = (), for_paths: bool = False) -> tuple[ModuleBuild, Cluster]:
     """All from a bare machine to a cluster in use."""
     forget_connection_settings()
     installation = find_postgres()
     say(f"building for {installation.ask('version')}")
     build = fresh_build(installation)
-    cluster = start_cluster(build.install_in_shadow(), settings)
+    programs = build.install_in_shadow()
+    cluster = start_cluster(programs, [*(path_settings(programs) if for_paths else []), *settings])
     cluster.use()
     return build, cluster

@@ -1,4 +1,4 @@
-"""Many clusters for the two sides of a comparison, each with its code laid out differently."""
+"""Many clusters for the sides of a comparison, each with its code laid out differently."""
 
 import random
 import shutil
@@ -13,8 +13,6 @@ from spintools.console import Failure, say
 from spintools.module import ModuleBuild
 from spintools.processes import run
 
-ROLES = ("baseline", "candidate")
-
 
 @dataclass(frozen=True)
 class Sizes:
@@ -22,14 +20,17 @@ class Sizes:
     workers: int = 0  # the most that were asked for, as with clients
     clients: int = 0
     scale: int = 0  # of pgbench's tables; 0 for none
+    writes_wal: bool = False
+    sides: int = 2
 
     def disk_bytes(self) -> int:
-        """For both sides' instances and templates.  pgbench's tables come with their WAL."""
-        return 2 * (self.instances + 1) * (45 + (16 * self.scale + 40 if self.scale else 0)) * 10**6
+        """For all sides' instances and templates.  pgbench's tables come with their WAL."""
+        each_mb = 45 + (16 * self.scale + 40 if self.scale else 0) + 80 * self.writes_wal
+        return self.sides * (self.instances + 1) * each_mb * 10**6
 
     def set_up_seconds(self) -> float:
         """A generous guess."""
-        return 5 + 0.6 * self.scale + self.instances * (0.6 + 0.1 * self.scale)
+        return (5 + 0.6 * self.scale + self.instances * (0.6 + 0.1 * self.scale)) * self.sides / 2
 
     def settings(self) -> list[str]:
         slots = f"max_worker_processes={room_for(self.workers, 80)}"
@@ -51,31 +52,41 @@ class Template:
                 raise
             say(f"the extension does not build for {build.installation.ask('version')}, so that side goes without")
             self.programs = build.install_in_shadow("--ignore-errors", "install-client")
-        self._cluster = Cluster(self.programs)
+        self._scale = scale
+        self.cluster: Optional[Cluster] = None
         self._prewarms = (
             bool(scale) and (build.installation.folder("sharedir") / "extension/pg_prewarm.control").exists()
         )
-        self._fill(scale)
 
-    def _fill(self, scale: int) -> None:
-        cluster = self._cluster
+    def fill(self, patience: Optional[float] = None) -> "Template":
+        """Makes the cluster, which is the first time that the server runs."""
+        cluster = self.cluster = Cluster(self.programs, patience=patience)
+        scale = self._scale
         cluster.start()
         if self._link:
             cluster.query(f"CREATE EXTENSION {EXTENSION}")
         if scale:
             # Recycled WAL would take as much room in every copy as the tables.
             cluster.query("ALTER SYSTEM SET max_wal_size = '32MB'", "SELECT pg_reload_conf()")
-            run([self.programs / "pgbench", "-i", "-q", "-s", str(scale), cluster.conninfo], "pgbench -i failed")
+            run(
+                [self.programs / "pgbench", "-i", "-q", "-s", str(scale), cluster.conninfo],
+                "pgbench -i failed",
+                patience=patience,
+            )
             cluster.query("CHECKPOINT", "ALTER SYSTEM RESET max_wal_size")
         if self._prewarms:
             cluster.query("CREATE EXTENSION pg_prewarm")
         elif scale:
             say("pg_prewarm is not installed; the warm-up runs have to do")
         cluster.stop()
+        return self
+
+    def log(self) -> str:
+        return self.cluster.whole_log() if self.cluster else ""
 
     def start_copy(self, settings: Sequence[str], copies: int, server: Optional[Path]) -> Cluster:
         """The copy gets the module in a link order of its own, and the given server binary if there is one."""
-        cluster = Cluster(self.programs, self._cluster)
+        cluster = Cluster(self.programs, self.cluster)
         libraries = scratch.new_folder("lib")
         if self._link:
             self._link[1].link_shuffled(libraries / self._link[0])
@@ -96,24 +107,27 @@ class SideSetup:
     servers: Sequence[Path] = ()
 
 
-Pair = tuple[Cluster, Cluster]
+# One instance of each side, with the baseline's first.
+Instances = list[Cluster]
 
 
-def start_pairs(sides: tuple[SideSetup, SideSetup], sizes: Sizes) -> Iterator[Pair]:
-    """Yields each instance of the baseline with one of the candidate, as they are started."""
-    with_huge_pages = sum("huge_pages=on" in side.settings for side in sides)
+def start_instances(sides: Sequence[SideSetup], sizes: Sizes) -> Iterator[Instances]:
+    """Yields an instance of each side at a time, as they are started."""
+    with_huge_pages = [number for number, side in enumerate(sides) if "huge_pages=on" in side.settings]
     for number in range(sizes.instances):
         started: dict[int, Cluster] = {}
 
-        # Neither side may always start first, or it would get all the early memory.
-        for role in random.sample(range(2), 2):
+        # No side may always start first, or it would get all the early memory.
+        for role in random.sample(range(len(sides)), len(sides)):
             side = sides[role]
-            to_come = with_huge_pages * (sizes.instances - number) - (len(started) if with_huge_pages == 2 else 0)
+            to_come = len(with_huge_pages) * (sizes.instances - number) - len(started.keys() & with_huge_pages)
             started[role] = side.templates[number % len(side.templates)].start_copy(
                 [*sizes.settings(), *side.settings], to_come, side.servers[number] if side.servers else None
             )
-        yield started[0], started[1]
+        yield [started[role] for role in range(len(sides))]
 
 
-def connection_options(pairs: Sequence[Pair]) -> list[str]:
-    return [f"--{role}={cluster.conninfo}" for pair in pairs for role, cluster in zip(ROLES, pair)]
+def connection_options(instances: Sequence[Instances]) -> list[str]:
+    """For spinbench, which takes all of one candidate's instances, and then the next one's."""
+    by_side = enumerate(zip(*instances))
+    return [f"--{'candidate' if role else 'baseline'}={each.conninfo}" for role, side in by_side for each in side]

@@ -2,8 +2,12 @@
 
 Such a copy serves twice.  Stripped of line numbers and of all that the loop cannot reach, it shows whether a patch
 changes the timed code.  With its symbols made local, it is a lock kind that can run beside others in one module.
+
+Where a function starts within a cache line changes its speed, and a patch moves the functions that follow its own.
+So a copy is linked in many layouts, and the intervals cover them.
 """
 
+import random
 import re
 import shlex
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ from pathlib import Path
 from spintools import PROJECT, scratch
 from spintools.builds import ServerBuild
 from spintools.console import as_text
-from spintools.machine_code import SECTION_FOR_EACH, WITHOUT_LINE_NUMBERS, source_of
+from spintools.machine_code import NO_INLINING, SECTION_FOR_EACH, WITHOUT_LINE_NUMBERS, source_of
 from spintools.processes import Word, answer, in_parallel, run
 
 _S_LOCK = "src/backend/storage/lmgr/s_lock.o"
@@ -22,8 +26,10 @@ _BEHIND = {
     "lwlock": [_S_LOCK, "src/port/pgsleep_srv.o", _LWLOCK, "src/backend/port/posix_sema.o"],
 }
 LOCKS = tuple(_BEHIND)
+LOCK_OBJECTS = (_S_LOCK, _LWLOCK)
+LAYOUTS = 32
 
-_TIMED_LOOP = PROJECT / "src/worker/timed_loop.c"
+_TIMED_LOOP = PROJECT / "src/operations/timed_loop.c"
 _AS_IN_THE_MODULE = ["-fno-lto", "-fPIC", "-fvisibility=hidden", "-Werror=implicit-function-declaration"]
 
 # What a copy must have in common with the server that it runs in.
@@ -73,19 +79,26 @@ class LockCode:
                 run(command, f"the lock code of {self.build.name} does not compile", cwd=recipe.folder)
         return objects
 
-    def _reached_from(self, symbol: str, targets: Sequence[str], *arguments: Word) -> bytes:
-        flags = [*WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH]
-        linking = ["-shared", "-s", f"-Wl,--gc-sections,--build-id=none,-u,{symbol}"]
-        return self.compile(*flags, *linking, *arguments, *self._server_objects(targets, *flags)).read_bytes()
+    def _reached_from(self, symbol: str, targets: Sequence[str], more_flags: Sequence[str], *arguments: Word) -> Path:
+        flags = [*WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH, *more_flags]
+        linking = ["-shared", f"-Wl,--gc-sections,--build-id=none,-u,{symbol}"]
+        return self.compile(*flags, *linking, *arguments, *self._server_objects(targets, *flags))
+
+    def _reached_by_loop(self, lock: str, *flags: str) -> Path:
+        loop = [f"-DLOCK_NAME={lock}", f'-DLOCK_HEADER="locks/{lock}.h"', str(_TIMED_LOOP)]
+        return self._reached_from(f"lock_kind_{lock}", _BEHIND[lock], flags, *loop)
 
     def timed_code(self, lock: str) -> bytes:
         """The machine code that the timed loop can reach."""
-        loop = [f"-DLOCK_NAME={lock}", f'-DLOCK_HEADER="locks/{lock}.h"', str(_TIMED_LOOP)]
-        return self._reached_from(f"lock_kind_{lock}", _BEHIND[lock], *loop)
+        return self._reached_by_loop(lock, "-s").read_bytes()
+
+    def timed_functions(self, lock: str) -> set[str]:
+        """The names of the functions that it can reach, those that are usually inlined too."""
+        return set(re.findall(r" [tT] (\w+)", run(["nm", self._reached_by_loop(lock, *NO_INLINING)])))
 
     def spins_getter(self) -> bytes:
         """The machine code of the function through which the harness reads spins_per_delay."""
-        return self._reached_from("update_spins_per_delay", [_S_LOCK])
+        return self._reached_from("update_spins_per_delay", [_S_LOCK], ["-s"]).read_bytes()
 
     def shapes(self) -> bytes:
         (self._folder / "shapes.c").write_text(_SHAPES)
@@ -99,15 +112,24 @@ class LockCode:
         start_up = self.compile("-r", "-nostdlib", "-Wl,--gc-sections", *roots, *whole)
         return sorted(re.findall(r" [bBdD] (\w+)", as_text(answer(["nm", start_up]))))
 
-    def make_kind(self, kind: str, lock: str) -> Path:
-        """An object with no symbol but the kind's."""
-        # Each copy starts on a page, and a patch moves no function within its cache line.
-        aligned = "-falign-functions=64"
-        behind = self._server_objects([_S_LOCK, _LWLOCK] if lock == "lwlock" else [_S_LOCK], aligned)
+    def make_kinds(self, kind: str, lock: str, seed: int) -> list[Path]:
+        """An object for each layout, with no symbol but the kind's."""
+        behind = self._server_objects([_S_LOCK, _LWLOCK] if lock == "lwlock" else [_S_LOCK], *SECTION_FOR_EACH)
         names = [f"-DLOCK_NAME={kind}", f'-DLOCK_HEADER="locks/{lock}.h"', "-DLOCK_IS_A_COPY"]
-        linked = self.compile(aligned, *names, "-r", "-nostdlib", _TIMED_LOOP, *behind)
-        run(["objcopy", f"--keep-global-symbol=lock_kind_{kind}", linked, linked.with_name(f"{kind}.o")])
-        return linked.with_name(f"{kind}.o")
+        only_reached = ["-r", "-nostdlib", f"-Wl,--gc-sections,-u,lock_kind_{kind}"]
+        whole = self.compile(*SECTION_FOR_EACH, *names, *only_reached, _TIMED_LOOP, *behind)
+        sections = re.findall(r"\d+ (\.text\.\S+)", run(["objdump", "--wide", "--section-headers", whole]))
+
+        objects = [whole.with_name(f"{kind}_{number}.o") for number in range(LAYOUTS)]
+        for number, file in enumerate(objects):
+            file.with_suffix(".ld").write_text(layout_script(sections, f"{seed} {number}", kind))
+            answer(["ld", "-r", "-T", file.with_suffix(".ld"), whole, "-o", file])
+            symbol = f"lock_kind_{file.stem}"
+            answer(["objcopy", f"--redefine-sym=lock_kind_{kind}={symbol}", f"--keep-global-symbol={symbol}", file])
+        return objects
+
+    def check_path_file(self, file: Path) -> None:
+        self.compile("-fsyntax-only", file.absolute(), failure=f"{file} does not compile")
 
     def check_module(self) -> None:
         """Finds out in seconds, and before the server is built, whether our sources suit this tree."""
@@ -119,10 +141,23 @@ class LockCode:
         in_parallel(lambda job: self.compile("-fsyntax-only", *job, failure=failure), jobs)
 
 
-def level_harness(base: ServerBuild, patched: ServerBuild) -> tuple[LockCode, LockCode, list[str]]:
-    """Both sides must go through the same harness, so what it cannot use on one it forgoes on both."""
-    old, new = in_parallel(LockCode, [base, patched])
-    forgone = sorted((old.facts ^ new.facts) & {"HAVE_S_LOCK_CALL"})
-    if "HAVE_SPINS_PER_DELAY" in old.facts & new.facts and len(set(in_parallel(LockCode.spins_getter, [old, new]))) > 1:
+def layout_script(sections: Sequence[str], seed: str, kind: str) -> str:
+    """A linker script that puts each function at a random place in a random order, from the start of a page.
+
+    A function's draw goes by its name, so in one layout it has the same alignment on every side.  Whatever that does
+    to its speed then drops out of the comparison, unless the patch has changed the function.
+    """
+    draws = {section: random.Random(f"{seed} {section.replace(kind, '')}") for section in sections}
+    places = sorted((draw.random(), draw.randrange(0, 128, 16), section) for section, draw in draws.items())
+    lines = "".join(f"  . = ALIGN(64); . += {gap}; *({section})\n" for _, gap, section in places)
+    return f"SECTIONS {{ .text : ALIGN(4096) {{\n{lines}}} }}\n"
+
+
+def level_harness(builds: Sequence[ServerBuild]) -> tuple[list[LockCode], list[str]]:
+    """All sides must go through the same harness, so what it cannot use on one it forgoes on all."""
+    codes = in_parallel(LockCode, builds)
+    forgone = ["HAVE_S_LOCK_CALL"] if len({"HAVE_S_LOCK_CALL" in code.facts for code in codes}) > 1 else []
+    all_adapt = all("HAVE_SPINS_PER_DELAY" in code.facts for code in codes)
+    if all_adapt and len(set(in_parallel(LockCode.spins_getter, codes))) > 1:
         forgone.append("HAVE_SPINS_PER_DELAY")
-    return (LockCode(base, forgone), LockCode(patched, forgone), forgone) if forgone else (old, new, forgone)
+    return [LockCode(build, forgone) for build in builds] if forgone else codes, forgone

@@ -6,14 +6,18 @@ each file in question is compiled again on both sides, to assembly and without l
 
 import filecmp
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from spintools.builds import ServerBuild
-from spintools.processes import in_parallel, run
+from spintools.choice import Symbol
+from spintools.processes import cpu_count, in_parallel, run
 
 WITHOUT_LINE_NUMBERS = ["-U__LINE__", "-D__LINE__=0", "-Wno-builtin-macro-redefined", "-g0", "-fno-lto", "-w"]
 SECTION_FOR_EACH = ["-ffunction-sections", "-fdata-sections"]
+
+# With these, a change shows in the function that has it, and not in that one's callers.  They are quick to compile.
+NO_INLINING = ["-O0", "-U_FORTIFY_SOURCE"]
 
 _SERVER_OBJECTS = ("src/backend/**/*.o", "src/common/*_srv.o", "src/port/*_srv.o", "src/timezone/*.o", "contrib/**/*.o")
 
@@ -67,24 +71,30 @@ def source_of(target: str) -> str:
     return re.sub(r"(_srv)?\.o$", ".c", target)
 
 
-def _symbols_of(build: ServerBuild, target: str) -> dict[str, str]:
+def functions_in(assembly: str) -> set[str]:
+    return set(re.findall(r"\.type\s+([\w$]+)[\w.$]*,\s*[@%]function", assembly))
+
+
+def _assembly_of(build: ServerBuild, target: str, flags: Sequence[str]) -> str:
     source = build.source / source_of(target)
     if not source.exists():
-        return {}
+        return ""
     recipe = build.recipe(target)
-    command = [*recipe.compiler(), *WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH, "-S", "-o", "-", source.name]
-    return symbols_in(run(command, f"{build.name} does not compile", cwd=recipe.folder))
+    command = [*recipe.compiler(), *WITHOUT_LINE_NUMBERS, *SECTION_FOR_EACH, *flags, "-S", "-o", "-", source.name]
+    return run(command, f"{build.name} does not compile", cwd=recipe.folder)
 
 
-def changed_symbols(base: ServerBuild, patched: ServerBuild, targets: Iterable[str]) -> dict[str, list[str]]:
-    """By object, for those that have any.  The builds need only be prepared."""
-    targets = sorted(targets)
-    both = in_parallel(lambda job: _symbols_of(*job), [(build, t) for t in targets for build in (base, patched)])
-    changed = {
-        target: sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
-        for target, old, new in zip(targets, both[::2], both[1::2])
-    }
-    return {target: names for target, names in changed.items() if names}
+def changed_symbols(base: ServerBuild, patched: ServerBuild, targets: Iterable[str], *flags: str) -> list[Symbol]:
+    """The builds need only be prepared.  A function that is gone is left out, as its callers have changed."""
+    targets = list(targets)
+    both = in_parallel(lambda job: _assembly_of(*job), [(side, t, flags) for t in targets for side in (base, patched)])
+    changed = []
+    for target, before, after in zip(targets, both[::2], both[1::2]):
+        old, new, functions = symbols_in(before), symbols_in(after), functions_in(after)
+        differing = {name for name in {*old, *new} if old.get(name) != new.get(name)}
+        kept = (differing & new.keys()) or differing
+        changed += [Symbol(name, target, name in functions) for name in sorted(kept)]
+    return changed
 
 
 def _objects(tree: Path) -> set[str]:
@@ -96,3 +106,22 @@ def differing_objects(base: ServerBuild, patched: ServerBuild) -> list[str]:
     names = sorted(_objects(base.source) | _objects(patched.source))
     _same, different, on_one_side = filecmp.cmpfiles(base.source, patched.source, names)
     return different + on_one_side
+
+
+def changes_in_server(base: ServerBuild, patched: ServerBuild, sources: Collection[str]) -> tuple[list[Symbol], int]:
+    """Of two finished builds.  Also returns the number of objects that differ but were not looked into.
+
+    A header can change hundreds, and each takes seconds.  So we stop once we know enough to choose rows, having
+    begun with those whose own source has changed, and gone on with the parts of the server that paths are about.
+    """
+    waiting = sorted(
+        differing_objects(base, patched),
+        key=lambda target: (source_of(target) not in sources, not re.search("/(storage|transam)/", target)),
+    )
+    own = sum(source_of(target) in sources for target in waiting)
+    batch = max(own, 8 * cpu_count())
+    changed: list[Symbol] = []
+    while waiting and len({symbol.object_file for symbol in changed}) < batch // 2:
+        changed += changed_symbols(base, patched, waiting[:batch])
+        waiting = waiting[batch:]
+    return changed, len(waiting)

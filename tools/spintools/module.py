@@ -14,7 +14,16 @@ from spintools.processes import Word, capture, have, make_command, run
 from spintools.recipes import Recipe, recipe_for
 
 _BUILT_OR_PRIVATE = shutil.ignore_patterns(
-    ".git", ".*_cache", "__pycache__", "*.o", "*.so", "*.zip", "spinbench", "properties", "build_facts.h"
+    ".git",
+    ".*_cache",
+    "__pycache__",
+    "*.o",
+    "*.so",
+    "*.zip",
+    "spinbench",
+    "properties",
+    "build_facts.h",
+    "custom_paths.h",
 )
 
 
@@ -59,10 +68,11 @@ class ModuleBuild:
     def make(self, *arguments: Word) -> list[Word]:
         """The command, for the caller to run."""
         variables = [*_compiler_substitutes(self.installation, self.folder), *self.variables]
-        if header := os.environ.get("CUSTOM_LOCK"):
-            if not Path(header).is_file():
-                raise Failure(f"CUSTOM_LOCK names no file: {header}")
-            variables.append(f"CUSTOM_LOCK={Path(header).absolute()}")
+        for name in ("CUSTOM_LOCK", "CUSTOM_PATH"):
+            if file := os.environ.get(name):
+                if not Path(file).is_file():
+                    raise Failure(f"{name} names no file: {file}")
+                variables.append(f"{name}={Path(file).absolute()}")
         return make_command("-s", "-C", self.folder, f"PG_CONFIG={self.installation.pg_config}", *variables, *arguments)
 
     def copy(self, *more_variables: str) -> "ModuleBuild":
@@ -80,7 +90,9 @@ class ModuleBuild:
     def link_recipe(self) -> tuple[str, Recipe]:
         """The library's file name, and how it is linked."""
         name = next(file.name for file in self.folder.glob(f"{EXTENSION}.*") if file.suffix in (".so", ".dylib"))
-        return name, recipe_for(self.make("--old-file=build_facts.h"), self.folder, name, f"{EXTENSION}.o")
+        return name, recipe_for(
+            self.make("--old-file=build_facts.h", "--old-file=custom_paths.h"), self.folder, name, f"{EXTENSION}.o"
+        )
 
 
 def fresh_build(installation: Installation, *variables: str) -> ModuleBuild:

@@ -1,201 +1,299 @@
-"""From a change to spinbench's report: builds, changed code, plan, clusters."""
+"""From the versions of a patch to spinbench's report: builds, changed code, rows, counts, and timing."""
 
-import json
+import dataclasses
 import platform
-import textwrap
+import random
+from collections.abc import Sequence
 from pathlib import Path
 
-from spintools import cache, choice, machine_code, packages, scratch
+from spintools import cache, choice, counts, machine_code, packages, rows, scratch, spinbench_options
 from spintools.builds import ENTRY_BYTES, BaseBuild, BuildOptions, PatchedBuild, ServerBuild
-from spintools.cluster import room_for, start_cluster
-from spintools.console import Failure, printable, say, some_of, without_paths
-from spintools.instances import SideSetup, Template, connection_options, start_pairs
+from spintools.cluster import LOG_NAME
+from spintools.console import Failure, say, some_of, without_paths
 from spintools.intake.change import Change
-from spintools.lock_copies import LOCKS, LockCode, level_harness
+from spintools.lock_copies import LAYOUTS, LOCK_OBJECTS
 from spintools.module import ModuleBuild
+from spintools.outcomes import Broken, NothingToMeasure, report_broken, report_nothing
 from spintools.patch_request import Request
+from spintools.patch_servers import PatchServers
 from spintools.plan import Budget, Plan, Question
-from spintools.processes import Word, in_parallel, run_in_front
+from spintools.processes import in_parallel, run_in_front
+from spintools.rows import PathRow
+from spintools.versions import LockFindings, Version, examine_locks
 
-_NO_EFFECT_HERE = "So the change is compiled out for this CPU or these options, or alters only comments."
+_HOW_TO_SUPPLY = (
+    "Supply a workload that runs it: --with my.sql repeats the file's last statement, --with my.c repeats a C function "
+    "(see examples/xid_horizon.c), --rows names rows of ours, and --pgbench times the whole server."
+)
 
-
-class _NothingToMeasure(Exception):
-    pass
+# For each row, on two servers and by default.
+_SECONDS_ON_TWO_SERVERS = 7
 
 
 class PatchRun:
-    def __init__(self, request: Request, change: Change) -> None:
+    def __init__(self, request: Request, changes: Sequence[Change]) -> None:
         self.request = request
-        self.change = change
+        self.changes = changes
         self.budget = Budget(request.time_budget)
         self.options = BuildOptions(request.cflags, request.arguments.all("--configure"))
-        self.subjects: list[str] = []
-        self.forgone: list[str] = []
+        self.counts_only = request.arguments.has("--counts-only")
+        self.layout_seed = int(request.arguments.last("--seed", str(random.randrange(10**9))))
+        self.about = self._describe_changes()  # the report's first lines
+        self.paths = sorted({path for change in changes for path in change.paths()})
 
-        # Why the locks cannot take turns inside the base's server; empty if they can.
-        self.why_two_servers = "it was asked for" if request.arguments.has("--two-servers") else ""
-        if beyond := choice.beyond_lock_code(change.paths()):
-            self.why_two_servers = self.why_two_servers or f"the patch changes {beyond[0]}, beyond the lock code"
+    def _describe_changes(self) -> dict[str, str]:
+        about = {"Base": self.changes[0].base.describe()}
+        if len(self.changes) > 1:
+            for number, (name, change) in enumerate(zip(self.request.version_names(), self.changes), 1):
+                sources = change.sources or ["none"]
+                more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+                about[f"Patch {number}"] = f"{'' if sources[0].startswith(name) else f'{name}, '}{sources[0]}{more}"
+        else:
+            sources = self.changes[0].sources or ["none"]
+            about.update({f"Patch {n}" if len(sources) > 1 else "Patch": text for n, text in enumerate(sources, 1)})
+        if paths := sorted({path for change in self.changes for path in change.paths()}):
+            hashes = ", ".join(change.identity() for change in self.changes)
+            about["Changes"] = f"{some_of(paths)} (hash of the patched files: {hashes})"
+        if left_out := [each for change in self.changes for each in change.left_out]:
+            about["Left out"] = "; ".join(dict.fromkeys(left_out))
+        return about
 
-    def _needs_patched_server(self) -> bool:
-        return bool(self.why_two_servers or self.request.pgbench)
-
-    def _questions(self) -> list[Question]:
-        return (
-            choice.lock_questions(self.subjects, bool(self.why_two_servers), self.request.wishes) + self.request.pgbench
-        )
-
-    def _check_means(self, builds: list[ServerBuild]) -> None:
+    def _check_means(self, builds: Sequence[ServerBuild], questions: Sequence[Question]) -> None:
         """This is called again whenever we know more of what will be measured."""
-        least = self.request.least_seconds(self._questions())
-        if 0 < self.request.time_budget < least:
+        least = self.request.least_seconds([*questions, *self.request.pgbench])
+        if 0 < self.request.time_budget < least and not self.counts_only:
             raise Failure(f"--time-budget is too short: this needs at least {least + 1:.0f} s")
+        sizes = dataclasses.replace(self.request.sizes, writes_wal=any(each.is_path for each in questions))
+        on_two = self.request.pgbench or any(question.two_servers for question in questions)
         needs = {
             cache.folder(): ENTRY_BYTES * sum(not build.source.exists() for build in builds),
-            scratch.folder(): self.request.sizes.disk_bytes() if self._needs_patched_server() else 100 * 10**6,
+            scratch.folder(): sizes.disk_bytes() if on_two and not self.counts_only else 400 * 10**6,
         }
         cache.require_room(needs, "SPINLOCK_CACHE and TMPDIR choose other disks, and --instances and --scale need less")
 
-    def _find_subjects(self, base: ServerBuild, patched: ServerBuild) -> tuple[LockCode, LockCode]:
-        """Notes the locks whose timed code the patch changes, and whether they can share a server."""
-        old, new, self.forgone = level_harness(base, patched)
-        code = in_parallel(
-            lambda job: job[0].timed_code(job[1]), [(side, lock) for lock in LOCKS for side in (old, new)]
-        )
-        self.subjects = [lock for lock, one, other in zip(LOCKS, code[::2], code[1::2]) if one != other]
-        if choice.may_change_queues(self.change.paths()) and machine_code.changed_symbols(
-            base, patched, choice.QUEUE_OBJECTS
-        ):
-            self.subjects.append("ring")
-        if not self.why_two_servers and old.shapes() != new.shapes():
-            self.why_two_servers = "the patch changes the size of a shared struct"
-        if not self.why_two_servers and old.start_up_variables() != new.start_up_variables():
-            self.why_two_servers = "the patch changes the variables that lwlock.c sets up at start-up"
-        return old, new
+    def _lock_questions(self, locks: LockFindings) -> list[Question]:
+        wishes, named = self.request.wishes, self.request.named_rows
+        chosen = named[0] if named else choice.default_lock_rows(locks.subjects, wishes)
+        return choice.lock_questions(chosen, len(self.changes), bool(locks.why_two_servers), wishes)
 
-    def _unchanged(self, what: str, conclusion: str = _NO_EFFECT_HERE) -> _NothingToMeasure:
-        return _NothingToMeasure(
-            f"The patch changes {some_of(self.change.paths())}, but {what} compiles to the same machine code on this "
-            f"{platform.machine()}. {conclusion}"
-        )
+    def _needs_patched_servers(self, locks: LockFindings, lock_questions: Sequence[Question]) -> str:
+        """Returns the reason, or nothing."""
+        request = self.request
+        if any(question.two_servers for question in lock_questions):
+            return locks.why_two_servers or "a ring is to run"
+        if request.pgbench or request.own_paths or (request.named_rows and request.named_rows[1]):
+            return "pgbench is to run" if request.pgbench else "paths are to run"
+        if request.named_rows or locks.run_the_whole_change() or (locks.subjects and request.wishes.own_workload):
+            return ""
+        return locks.why_two_servers or "the rows of the locks do not run all that the patch changes"
 
-    def _require_something_to_time(self) -> None:
-        if not self.subjects and not self.request.pgbench:
-            elsewhere = "No row times the rest of the server; --pgbench does."
-            locks = "the code of the spinlock and the LWLock"
-            raise self._unchanged(locks, elsewhere if self.why_two_servers else _NO_EFFECT_HERE)
-        if self.request.arguments.has("--profile") and not self._needs_patched_server():
-            raise Failure("--profile needs two servers; add --pgbench or --two-servers")
-
-    def _build_servers(self, base: BaseBuild, patched: PatchedBuild, code: tuple[LockCode, LockCode]) -> None:
+    def _build(self, base: BaseBuild, versions: Sequence[Version], locks: LockFindings, why_patched: str) -> None:
+        if self.request.own_c_file:
+            locks.codes[0].check_path_file(self.request.own_c_file)
         if not base.is_built():
-            code[0].check_module()
+            locks.codes[0].check_module()
             say(f"building the base, which takes some minutes, as the cache has none with these options: {base.entry}")
         base.build()
-        if not self._needs_patched_server():
+        for version, code in zip(versions if why_patched else [], locks.codes[1:]):
+            if not version.build.is_built():
+                afresh = version.build.starts_afresh()
+                if afresh:
+                    code.check_module()
+                extent = "in full, as its configuration differs" if afresh else "from a copy of the base's"
+                say(f"building {version.build.name} {extent}, because {why_patched}")
+            version.build.build()
+
+    def _find_changed_code(self, base: BaseBuild, versions: Sequence[Version], locks: LockFindings) -> None:
+        for version in versions:
+            sources = version.change.paths()
+
+            # A lock's header changes all the lock's users, and its own rows stand for them.
+            if locks.subjects and choice.changes_a_header(choice.lock_code(sources)):
+                objects = machine_code.differing_objects(base, version.build)
+                own = [each for each in objects if machine_code.source_of(each) in sources]
+                version.changed = machine_code.changed_symbols(base, version.build, own)
+            else:
+                version.changed, version.objects_not_examined = machine_code.changes_in_server(
+                    base, version.build, sources
+                )
+        linked_alike = all(base.link_recipe().words == each.build.link_recipe().words for each in versions)
+        if not locks.subjects and not any(version.changed for version in versions) and linked_alike:
+            raise NothingToMeasure(
+                f"The patch changes {some_of(self.paths)}, but the server compiles to the same machine code on this "
+                f"{platform.machine()}. So the change is compiled out for this CPU or these options, or alters only comments."
+            )
+
+    def _module(self, build: ServerBuild, locks: LockFindings) -> ModuleBuild:
+        module = build.module([f"FORGONE_FACTS={' '.join(locks.forgone)}"])
+        own = self.request.own_c_file
+        return (
+            dataclasses.replace(module, variables=[*module.variables, f"CUSTOM_PATH={own.absolute()}"])
+            if own
+            else module
+        )
+
+    def _lock_copies(self, locks: LockFindings, questions: Sequence[Question]) -> list[Path]:
+        """A second copy of the base's lock is the control."""
+        codes = {"base": locks.codes[0], "control": locks.codes[0]}
+        codes.update({f"patched{number}": code for number, code in enumerate(locks.codes[1:], 1)})
+        kinds = dict.fromkeys(side for question in questions if not question.two_servers for side in question.sides)
+
+        def make(kind: str) -> list[Path]:
+            role, _, lock = kind.partition("_")
+            return codes[role].make_kinds(kind, lock, self.layout_seed)
+
+        return [file for files in in_parallel(make, kinds) for file in files]
+
+    def _choose_paths(
+        self, servers: PatchServers, versions: Sequence[Version], locks: LockFindings, lock_rows: Sequence[Question]
+    ) -> list[PathRow]:
+        """Also notes in the report which changed functions no row runs, and which paths were left out."""
+        request = self.request
+        named = request.named_rows[1] if request.named_rows else None
+        in_lock_rows = locks.timed_functions if lock_rows else set()
+        changed = {each for version in versions for each in version.changed if each.name not in in_lock_rows}
+        if locks.changed_functions and lock_rows:
+            # What the lock's rows run has been inlined into other functions, which are then no reason for a path.
+            changed = {s for s in changed if s.name in locks.changed_functions or s.object_file not in LOCK_OBJECTS}
+        candidates = list(dict.fromkeys([*(rows.built_in_paths() if named is None else named), *request.own_paths]))
+        if locks.subjects and request.wishes.own_workload and named is None:
+            candidates = request.own_paths
+        calls = servers.trace(candidates) if changed or request.own_paths else {}
+
+        picked = choice.choose_paths(
+            sorted(changed, key=lambda each: each.name),
+            {n: c for n, c in calls.items() if n not in {p.name for p in request.own_paths}},
+        )
+        chosen = [p for p in candidates if named is not None or p.name in picked.chosen or p in request.own_paths]
+        ran = {name for path in chosen for name in calls.get(path.name, {})}
+        if not_run := sorted({each.name for each in changed if each.is_function and each.name not in ran}):
+            self.about["Not run"] = (
+                f"{some_of(not_run, 6)} (changed, but no row was seen to run {'them' if not_run[1:] else 'it'})"
+            )
+        if not_examined := sum(version.objects_not_examined for version in versions):
+            self.about["Not examined"] = f"{not_examined} further object files differ"
+        if picked.left_out and named is None:
+            self.about["Other rows"] = f"{some_of(picked.left_out, 5)} also run changed code; see --rows"
+        if not chosen and not lock_rows and not request.pgbench:
+            what = (
+                f"It changes the machine code of {some_of(sorted({each.name for each in changed}))}"
+                if changed
+                else "It changes how the server is linked"
+            )
+            self.about.pop("Not run", None)
+            raise NothingToMeasure(f"{what}, which none of our rows runs. {_HOW_TO_SUPPLY}")
+        if chosen:
+            spinbench_options.check_suits_paths(request.arguments)
+        return chosen
+
+    def _count(self, servers: PatchServers, questions: list[Question]) -> list[Question]:
+        if self.request.arguments.has("--dry-run"):
+            return questions
+        try:
+            counts.need_valgrind()
+            return servers.count(questions)
+        except Failure as failure:
+            if self.counts_only:
+                raise Failure(f"nothing could be counted: {failure}") from None
+            say(f"timing goes on without counts: {failure}")
+            self.about["No counts"] = without_paths(str(failure).partition(":\n")[0])
+            return questions
+
+    def _describe_method(self, locks: LockFindings, questions: Sequence[Question]) -> None:
+        ways = []
+        if any(question.sides and not question.two_servers for question in questions):
+            ways.append(f"the lock code took turns inside one unpatched server, in {LAYOUTS} layouts")
+        if self.request.pgbench or any(question.two_servers for question in questions):
+            ways.append(f"base and patch were built and took turns, in {self.request.sizes.instances} link orders each")
+        if locks.why_two_servers and any(each.two_servers and not each.is_path for each in questions):
+            ways[-1] += f", because {locks.why_two_servers}"
+        if "HAVE_S_LOCK_CALL" in locks.forgone and "s_lock" in locks.subjects:
+            ways.append("one side does not wait in the usual s_lock(), so sleeps are counted on neither")
+        self.about["Method"] = "counted under valgrind, and not timed" if self.counts_only else "; ".join(ways)
+        self.about["Built with"] = without_paths(" ".join([f"CFLAGS={self.options.cflags}", *self.options.configure]))
+
+    def _set_default_budget(self, questions: Sequence[Question]) -> None:
+        """pgbench's rows need so long that they bring their own time."""
+        if self.budget.seconds or self.request.pgbench or self.request.sets_own_time():
             return
-        if not patched.is_built():
-            if patched.starts_afresh():
-                code[1].check_module()
-            extent = "in full, as its configuration differs" if patched.starts_afresh() else "from a copy of the base's"
-            say(f"building the patched server {extent}, because {self.why_two_servers or 'pgbench is to run'}")
-        patched.build()
-        if not self.subjects and base.link_recipe().words == patched.link_recipe().words:
-            objects = machine_code.differing_objects(base, patched)
-            if not any(machine_code.changed_symbols(base, patched, [each]) for each in objects):
-                raise self._unchanged("the server")
-
-    def _module(self, build: ServerBuild) -> ModuleBuild:
-        return build.module([f"FORGONE_FACTS={' '.join(self.forgone)}"])
-
-    def _start_one_server(self, module: ModuleBuild, kinds: list[Path]) -> tuple[Path, list[str]]:
-        (module.folder / "src/locks/kinds.c").touch()
-        programs = module.copy(f"LOCK_COPIES={' '.join(map(str, kinds))}").install_in_shadow()
-        slots = f"max_worker_processes={room_for(self.request.sizes.workers, 80)}"
-        return programs, [f"--dbname={start_cluster(programs, [slots, *self.request.settings]).conninfo}"]
-
-    def _start_two_servers(self, modules: list[ModuleBuild], servers: list[list[Path]]) -> tuple[Path, list[str]]:
-        sizes = self.request.sizes
-        say(f"starting {2 * sizes.instances} clusters")
-        templates = in_parallel(lambda module: Template(module, sizes.scale), modules)
-        old, new = (SideSetup([templates[side]], self.request.settings, servers[side]) for side in (0, 1))
-        return templates[0].programs, connection_options(list(start_pairs((old, new), sizes)))
-
-    def _about(self) -> dict[str, str]:
-        """The report's first lines."""
-        sources = self.change.sources or ["none"]
-        about = {"Base": self.change.base.describe()}
-        about.update({f"Patch {n}" if len(sources) > 1 else "Patch": text for n, text in enumerate(sources, 1)})
-        if self.change.files:
-            about["Changes"] = f"{some_of(self.change.paths())} (hash of the patched files: {self.change.identity()})"
-        if self.change.left_out:
-            about["Left out"] = "; ".join(self.change.left_out)
-        return about
-
-    def _method(self) -> dict[str, str]:
-        orders = self.request.sizes.instances
-        way = "both versions of the lock code took turns inside one unpatched server"
-        if self.why_two_servers:
-            way = f"both servers were built, because {self.why_two_servers}; "
-            way += f"each was linked in {orders} orders, to average out code layout"
-        elif self.request.pgbench:
-            way += f"; pgbench ran on both servers, each in {orders} link orders"
-        if "HAVE_S_LOCK_CALL" in self.forgone and "s_lock" in self.subjects:
-            way += "; one side does not wait in the usual s_lock(), so sleeps are counted on neither"
-        if not self.subjects:
-            way += "; the code of the locks themselves is unchanged"
-        built_with = " ".join([f"CFLAGS={self.options.cflags}", *self.options.configure])
-        return {"Method": way, "Built with": without_paths(built_with)}
+        on_two = sum(len(question.workers) for question in questions if question.two_servers)
+        per_version = max(70, _SECONDS_ON_TWO_SERVERS * on_two)
+        self.budget.seconds = self.budget.usual(per_version) + per_version / 2 * (len(self.changes) - 1)
 
     def _measure(self) -> int:
-        if not choice.in_the_server(self.change.paths()):
-            if not self.change.files:
-                raise _NothingToMeasure("The patched tree is the same as the base.")
-            raise _NothingToMeasure("The patch changes no file that goes into the server, as built with make.")
+        if not choice.in_the_server(self.paths):
+            if not self.paths:
+                raise NothingToMeasure("The patched tree is the same as the base.")
+            raise NothingToMeasure("The patch changes no file that goes into the server, as built with make.")
         packages.need_compiler()
-        packages.need_commands({"objcopy": "binutils", "nm": "binutils"})
-        base = BaseBuild(self.change.base, self.options)
-        patched = PatchedBuild(base, self.change)
-        self._check_means([base, patched])
+        packages.need_commands(dict.fromkeys(("objcopy", "objdump", "ld", "nm"), "binutils"))
+        if self.counts_only:
+            counts.need_valgrind()
+        base = BaseBuild(self.changes[0].base, self.options)
+        versions = [
+            Version(name, change, PatchedBuild(base, change, name if self.changes[1:] else "the patched server"))
+            for name, change in zip(self.request.version_names(), self.changes)
+        ]
+        builds = [base, *(version.build for version in versions)]
+        self._check_means(builds, [])
 
         with self.budget.not_counting(), cache.locked():
             base.prepare()
-            patched.prepare()
-            old, new = self._find_subjects(base, patched)
-            self._require_something_to_time()
-            self._check_means([base, patched])
-            self._build_servers(base, patched, (old, new))
-            builds: list[ServerBuild] = [base, patched] if self._needs_patched_server() else [base]
-            modules = [self._module(build) for build in builds]
-            servers = [build.link_orders(self.request.sizes.instances) for build in builds if len(builds) > 1]
+            for version in versions:
+                version.build.prepare()
+            locks = examine_locks(base, versions)
+            if self.request.arguments.has("--two-servers") and not locks.why_two_servers:
+                locks = dataclasses.replace(locks, why_two_servers="it was asked for")
+            questions = self._lock_questions(locks)
+            why_patched = self._needs_patched_servers(locks, questions)
+            if self.request.arguments.has("--profile") and not why_patched:
+                raise Failure("--profile needs two servers; add --pgbench or --two-servers")
+            self._check_means(builds, questions)
+            self._build(base, versions, locks, why_patched)
+            if why_patched:
+                self._find_changed_code(base, versions, locks)
+            modules = [self._module(build, locks) for build in (builds if why_patched else [base])]
+            copies = self._lock_copies(locks, questions)
 
-            # A second copy of the base's lock is the control.
-            roles = {"base": old, "patched": new, "control": old}
-            copies = [(role, lock) for lock in self.subjects for role in roles if not self.why_two_servers]
-            kinds = in_parallel(lambda copy: roles[copy[0]].make_kind("_".join(copy), copy[1]), copies)
+        servers = PatchServers(self.request, versions)
+        if copies:
+            servers.add_lock_copies(modules[0], copies)
+        if why_patched:
+            servers.add_patched_servers(modules)
+            chosen = self._choose_paths(servers, versions, locks, questions)
+            questions += choice.path_questions(chosen, len(versions), self.request.wishes)
+            self._check_means(builds, questions)
+        questions = self._count(servers, questions)
+        self._describe_method(locks, questions)
 
-        started = [self._start_two_servers(modules, servers)] if servers else []
-        started += [self._start_one_server(modules[0], kinds)] if kinds else []
-        if not (self.budget.seconds or self._needs_patched_server() or self.request.sets_own_time()):
-            self.budget.seconds = self.budget.usual()
-        about = {**self._about(), **self._method()}
-        plan = Plan(self.request.command(self.change.base.revision), about, self._questions(), self.budget.left())
-        command: list[Word] = [started[0][0] / "spinbench", "patch", plan.option()]
-        return run_in_front([*command, *(word for _, words in started for word in words), *self.request.for_spinbench])
+        changed = locks.changed_functions | {each.name for version in versions for each in version.changed}
+        plan = Plan(self.request.command(self.changes[0].base.revision), self.about, log_name=LOG_NAME)
+        plan.versions, plan.changed_functions = [version.name for version in versions], sorted(changed)[:1000]
+        return self._hand_over(plan, servers, builds, questions)
 
-    def _report_nothing(self, reason: str) -> None:
-        about = {name: printable(text) for name, text in self._about().items()}
-        if self.request.arguments.has("--json"):
-            result = {"format": "spinbench", "format_version": 1, "complete": True, "sections": []}
-            content = json.dumps({**result, "patch": about, "not_measured": printable(reason)}, indent=1)
-            Path(self.request.arguments.last("--json")).write_text(content + "\n")
-        for line in ["Nothing was measured.", *(f"{name}: {text}" for name, text in about.items()), printable(reason)]:
-            print(textwrap.fill(line, 78, break_on_hyphens=False))
+    def _hand_over(
+        self, plan: Plan, servers: PatchServers, builds: Sequence[ServerBuild], questions: list[Question]
+    ) -> int:
+        connections = []
+        if self.counts_only:
+            plan.counts_only, plan.questions = True, counts.distinct(questions)
+        else:
+            plan.questions = questions + self.request.pgbench
+            plan.layouts = LAYOUTS if any(each.sides and not each.two_servers for each in questions) else 0
+            plan.layout_seed = self.layout_seed
+            on_two = self.request.pgbench or any(question.two_servers for question in questions)
+            with self.budget.not_counting(), cache.locked():
+                binaries = [build.link_orders(self.request.sizes.instances) for build in builds if on_two]
+            connections = servers.start(plan.questions, binaries)
+            self._set_default_budget(questions)
+            plan.seconds_left = self.budget.left()
+        return run_in_front([servers.spinbench(), "patch", plan.option(), *connections, *self.request.for_spinbench])
 
     def carry_out(self) -> int:
+        json_file = self.request.arguments.last("--json")
         try:
             return self._measure()
-        except _NothingToMeasure as nothing:
-            self._report_nothing(str(nothing))
-            return 0
+        except NothingToMeasure as nothing:
+            return report_nothing(str(nothing), self.about, json_file)
+        except Broken as broken:
+            return report_broken(broken, self.about, json_file)

@@ -14,16 +14,31 @@ from spintools.processes import cpu_count
 
 
 @dataclass(frozen=True)
-class Question:
-    """One section of the report: two locks under a workload, or else pgbench."""
+class Counted:
+    """What one uncontended operation of one side runs.  A spread is from the least to the most of a few batches."""
 
+    instructions: float
+    atomics: float
+    instructions_spread: float = 0
+    atomics_spread: float = 0
+    changes: Sequence[str] = ()  # the functions in which it differs from the base
+
+
+@dataclass(frozen=True)
+class Question:
+    """The rows of the report that share a name: a lock or a path under a workload, or else pgbench."""
+
+    name: str  # as the report prints it, and as --rows takes it
     title: str
-    baseline: str = ""
-    candidate: str = ""
-    fields: str = ""  # of the workload, as in "hold_ns=0 think_ns=0"
-    counts: Sequence[str] = ()  # of workers: "alone", "all_cpus" and "crowded"
+    stands_for: str = ""  # in a real server
+    stress: bool = False  # it stands for nothing that a real server does
+    sides: Sequence[str] = ()  # what the extension calls the lock or path, for the base and for each version
+    fields: str = ""  # of the workload, as in "hold_ns=0 think_ns=0", unless the user's options say otherwise
+    workers: Sequence[str] = ()  # some of "alone", "all_cpus" and "crowded"
     control: bool = False
+    is_path: bool = False
     two_servers: bool = False
+    counted: Sequence[Counted] = ()  # by side
     pgbench: Optional[Sequence[str]] = None  # its arguments
     server_options: str = ""  # for pgbench's sessions
 
@@ -34,6 +49,12 @@ class Plan:
     about: dict[str, str] = field(default_factory=dict)  # the report's first lines
     questions: list[Question] = field(default_factory=list)
     seconds_left: float = 0  # of the time budget, if there is one
+    versions: list[str] = field(default_factory=list)  # the names of a patch's versions
+    changed_functions: list[str] = field(default_factory=list)
+    counts_only: bool = False
+    layouts: int = 0  # of each lock in one server
+    layout_seed: int = 0
+    log_name: Optional[str] = None  # of each server's log, beside its socket; needed to call a patch broken
 
     def option(self) -> str:
         """Saves the plan, and returns the option that hands it to spinbench."""
@@ -41,7 +62,7 @@ class Plan:
         content["command"] = [printable(word) for word in self.command]
         content["about"] = {name: printable(text) for name, text in self.about.items()}
         path = scratch.folder() / "plan.json"
-        path.write_text(json.dumps(content, ensure_ascii=False))
+        path.write_text(json.dumps(content, ensure_ascii=False), errors="replace")
         return f"--plan={path}"
 
 
@@ -65,6 +86,6 @@ class Budget:
         yield
         self._began_at = time.monotonic() - spent
 
-    def usual(self) -> float:
+    def usual(self, least_measuring: float = 70) -> float:
         """Under two minutes, unless the set-up was slow.  Many CPUs take longer to start each round."""
-        return max(115, self.spent() + 70) + 2 * max(cpu_count() - 16, 0)
+        return max(115, self.spent() + least_measuring) + 2 * max(cpu_count() - 16, 0)

@@ -82,14 +82,19 @@ def run(
     failure: str = "",
     env: Optional[Mapping[str, str]] = None,
     progress: Optional[Callable[[str], None]] = None,
+    patience: Optional[float] = None,
     **options: Any,
 ) -> str:
-    """Returns all that the program prints.  "env" adds to ours, and "progress" sees the output now and then."""
+    """Returns all that the program prints.  "env" adds to ours, and "progress" sees the output now and then.
+
+    A program that has not ended after "patience" seconds has failed.  It is ended when we exit.
+    """
     with tempfile.NamedTemporaryFile(dir=scratch.folder()) as log:
         job = Job(command, log, env={**os.environ, **(env or {})}, **options)
-        while (status := job.wait(15 if progress else None)) is None:
-            if progress:
-                progress(as_text(Path(log.name).read_bytes()))
+        while (status := job.wait(15 if progress else patience)) is None:
+            if not progress:
+                raise Failure(f"{failure or f'{Path(command[0]).name} failed'}: it hung for {patience:.0f} s")
+            progress(as_text(Path(log.name).read_bytes()))
         output = as_text(Path(log.name).read_bytes())
     if status != 0:
         full = "\nThe disk is full." if shutil.disk_usage(scratch.folder()).free < 1 << 20 else ""

@@ -106,8 +106,14 @@ VALUED: dict[str, Check] = {
 }
 BARE = {
     **dict.fromkeys(("--colocate", "--sample-waits"), "on"),
-    **dict.fromkeys(("--dry-run", "--fail-if-slower", "--profile", "--no-password", "--password"), ""),
+    **dict.fromkeys(("--dry-run", "--fail-if-slower", "--profile", "--full", "--no-password", "--password"), ""),
 }
+
+
+def check_suits_paths(arguments: Arguments) -> None:
+    for name in WORKLOAD.keys() - {"--think-ns", "--think-jitter-pct", "--loops-per-us", "--pin", "--sample-waits"}:
+        if arguments.has(name):
+            raise Failure(f"{name} means nothing for a path; leave it out, or name rows of a lock with --rows")
 
 
 def _check_pgbench(words: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ from spintools.arguments import largest_count, read_arguments, seconds, whole_nu
 from spintools.cluster import check_setting, forget_connection_settings
 from spintools.console import Failure, say, without_paths
 from spintools.installation import locate
-from spintools.instances import SideSetup, Sizes, Template, connection_options, start_pairs
+from spintools.instances import SideSetup, Sizes, Template, connection_options, start_instances
 from spintools.module import fresh_build
 from spintools.plan import Budget, Plan
 from spintools.processes import Word, run, run_in_front
@@ -58,12 +58,12 @@ def main(words: list[str]) -> int:
     installations = {name: locate(name, with_headers=not for_pgbench) for name in names[0] + names[1]}
     cache.require_room({scratch.folder(): sizes.disk_bytes()}, "set TMPDIR, or lower --instances or --scale")
     say(f"setting up {2 * sizes.instances} clusters, about {15 * len(installations) + sizes.set_up_seconds():.0f} s")
-    templates = {name: Template(fresh_build(each), sizes.scale) for name, each in installations.items()}
+    templates = {name: Template(fresh_build(each), sizes.scale).fill() for name, each in installations.items()}
     baseline, candidate = (SideSetup([templates[name] for name in names[side]], settings[side]) for side in (0, 1))
 
     # One spinbench, and the pgbench beside it, serve both sides.
     spinbench: list[Word] = [baseline.templates[0].programs / "spinbench", "servers"]
-    starting = start_pairs((baseline, candidate), sizes)
+    starting = start_instances((baseline, candidate), sizes)
     pairs = [next(starting)]
 
     # A mistake in the arguments should not cost the whole set-up.

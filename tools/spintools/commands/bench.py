@@ -1,19 +1,24 @@
 """Usage: tools/bench [-c NAME=VALUE]... [--time-budget=TIME] [SURVEY_OPTION...]
+       tools/bench [-c NAME=VALUE]... paths [PATH...] [OPTION...]
+       tools/bench [-c NAME=VALUE]... counts [LOCK | PATH]... [OPTION...]
        tools/bench [-c NAME=VALUE]... SPINBENCH_COMMAND [ARGUMENT...]
 
 From a bare machine to figures: builds, starts a throw-away cluster, prints
 "spinbench survey" and the time of a ring as in test_shm_mq, and cleans up.
 Takes the time given, or else under 2 minutes and 2 s for each CPU beyond 16.
-With a command such as "compare s_lock ttas" it runs only that; see
-"tools/bench run --help".  -c, PG_CONFIG and CUSTOM_LOCK are as for tools/sandbox.
+"paths" shows where each of the server's paths stops scaling, and "counts" the
+instructions of one operation.  With a command such as "compare s_lock ttas" it
+runs only that; see "tools/bench run --help".  -c, PG_CONFIG, CUSTOM_LOCK and
+CUSTOM_PATH are as for tools/sandbox.
 """
 
 from pathlib import Path
 
+from spintools import counts, rows, spinbench_options
 from spintools.arguments import exit_with_help, largest_count, read_arguments, seconds
 from spintools.cluster import check_setting, room_for, start_sandbox
 from spintools.console import say, without_paths
-from spintools.plan import Budget, Plan
+from spintools.plan import Budget, Plan, Question
 from spintools.processes import run, run_in_front
 
 
@@ -40,6 +45,31 @@ def _survey(options: list[str], plan: Plan, settings: list[str]) -> int:
     return status
 
 
+def _count(words: list[str], plan: Plan, settings: list[str]) -> int:
+    arguments = read_arguments(words, None, ["--json", "--csv", "--label"], {"--full": ""})
+    options = spinbench_options.checked_options(arguments, False)
+    counts.need_valgrind()
+    _, cluster = start_sandbox(settings, for_paths=True)
+    available = cluster.query(
+        "SELECT lock_kind, description FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'",
+        "SELECT name, stands_for FROM spinlock_paths() WHERE available",
+    )
+    meanings = dict(line.split("|", 1) for line in available.splitlines())
+    chosen = [
+        rows.users_paths(Path(name))[0] if name.endswith(".sql") else rows.PathRow(name, name, meanings.get(name, ""))
+        for name in arguments.others or meanings
+    ]
+    cluster.stop()
+    profiles = counts.profile_operations(cluster, [counts.Operation(each.in_extension) for each in chosen], settings)
+    plan.command += [Path(name).name if name.endswith(".sql") else name for name in arguments.others]
+    plan.counts_only = True
+    plan.questions = [
+        Question(each.name, each.name, each.stands_for, sides=[each.in_extension], counted=[counts.summarize(own, own)])
+        for each, own in zip(chosen, profiles)
+    ]
+    return run_in_front(["spinbench", "patch", plan.option(), *options])
+
+
 def main(words: list[str]) -> int:
     if words[:1] in (["-h"], ["--help"]):
         exit_with_help(__doc__)
@@ -51,5 +81,7 @@ def main(words: list[str]) -> int:
     if not passed_on or passed_on[0].startswith("-"):
         return _survey(passed_on, plan, settings)
     plan.command.append(passed_on[0])
-    start_sandbox(settings)
+    if passed_on[0] == "counts":
+        return _count(passed_on[1:], plan, given)
+    start_sandbox(settings, for_paths=passed_on[0] == "paths")
     return run_in_front(["spinbench", plan.option(), *passed_on])

@@ -6,6 +6,7 @@ Builds the extension, starts a throw-away cluster that has it, runs COMMAND
   -c NAME=VALUE  a server setting
   PG_CONFIG      the PostgreSQL to use; it is only read
   CUSTOM_LOCK    a header with your own lock
+  CUSTOM_PATH    a C file with your own paths
 """
 
 from spintools.arguments import read_arguments

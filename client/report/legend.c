@@ -1,0 +1,264 @@
+/*
+ * legend.c
+ *	  What follows the table of a short report: what each row stands for, the
+ *	  warnings, and how to read the figures.  Each speaks only of what is shown.
+ */
+#include "postgres_fe.h"
+
+#include <math.h>
+
+#include "report/layout.h"
+#include "report/text_parts.h"
+
+#define MOST_MEANINGS 100
+#define MOST_WARNING_CODES 64
+
+/* These say that a figure may be wrong, not only what lies behind it. */
+static const WarningCode grave_warnings[] = {WARN_busy_machine,	  WARN_steal,
+											 WARN_throttled,	  WARN_short_run,
+											 WARN_assert_build,	  WARN_header_mismatch,
+											 WARN_overlap,		  WARN_failed_transactions,
+											 WARN_different_data, WARN_unoptimized_build,
+											 WARN_misplaced_lock, WARN_no_progress,
+											 WARN_unproven,		  WARN_one_instance,
+											 WARN_one_layout,	  WARN_same_binary};
+
+static bool
+shows_a_difference(const Section *section)
+{
+	for_each(row, &section->rows)
+		if (row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER)
+			return true;
+	return false;
+}
+
+static const char *
+meaning_of(const Result *result, const Section *section)
+{
+	Axes axes = section_axes(section);
+
+	if (section->stands_for != NULL)
+		return section->stands_for;
+	if (section->type == SECTION_COMPARE && section->title != NULL && result->patch.count == 0)
+		return section->title;
+	return workload_phrase(section, &axes);
+}
+
+static void
+put_pgbench(StringInfo out, const Section *section, Brevity brevity)
+{
+	StringInfo command = makeStringInfo();
+
+	appendStringInfoString(command, "pgbench");
+	for_each(word, &section->pgbench_command)
+		appendStringInfo(command, " %s", *word);
+	put_wrapped(out, "    command: ", elided(command->data, 4 * LINE_WIDTH));
+	put_wrapped(out, "    script: ",
+				elided(section->pgbench_script, (brevity == SAY_ALL ? 8 : 2) * (LINE_WIDTH - 16)));
+	for (int i = 0; i < Min(section->rows.count, MOST_MEANINGS) && section->version == NULL; i++)
+	{
+		const ResultRow *row = &section->rows.items[i];
+
+		if (row->verdict == VERDICT_UNDECIDED)
+			put_wrapped(out, "    ",
+						psprintf("At %s, %s.", count_phrase(section, row),
+								 what_would_decide(section, row)));
+	}
+}
+
+void
+put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
+{
+	Words said = {0};
+
+	for_each(result, results)
+	{
+		for_each(section, &result->sections)
+		{
+			const char *label = section_label(result, section);
+			const char *meaning = meaning_of(result, section);
+			const char *line = psprintf("%s: %s", label, meaning);
+			bool needed =
+				brevity < SAY_LEAST || shows_a_difference(section) || section->pgbench_script;
+
+			if (!needed || section->against != NULL ||
+				(*meaning == '\0' && !section->pgbench_script) || said.count == MOST_MEANINGS ||
+				find_word(&said, line) >= 0)
+				continue;
+			if (said.count == 0)
+				end_line(out);
+			(void) list_add(&said, line);
+			if (section->type <= SECTION_SWEEP && section->stands_for == NULL)
+				put_wrapped(out, "  workload: ", meaning);
+			else
+				put_wrapped(out, "  ", line);
+			if (section->pgbench_script != NULL)
+				put_pgbench(out, section, brevity);
+		}
+	}
+}
+
+static bool
+is_grave(const char *code)
+{
+	for (size_t i = 0; i < lengthof(grave_warnings); i++)
+		if (strcmp(code, warning_texts[grave_warnings[i]].code) == 0)
+			return true;
+	return false;
+}
+
+/* The rows that carry a warning. */
+typedef struct Warned
+{
+	const char *meaning;
+	int rows;
+	Words labels;
+} Warned;
+
+static int
+gather_warnings(const Results *results, Words *codes, Warned *warned)
+{
+	int rows = 0;
+
+	for_each(result, results)
+	{
+		for_each(section, &result->sections)
+		{
+			for (int i = 0; i < section->rows.count && section->against == NULL; i++, rows++)
+			{
+				for_each(code, &section->rows.items[i].warnings)
+				{
+					int number = codes->count < MOST_WARNING_CODES ? intern_word(codes, *code)
+																   : find_word(codes, *code);
+
+					if (number < 0)
+						continue;
+					warned[number].meaning = find_fact(&result->warnings, *code);
+					if (warned[number].rows++ < MOST_MEANINGS && result->sections.count > 1)
+						intern_word(&warned[number].labels, section_label(result, section));
+				}
+			}
+		}
+	}
+	return rows;
+}
+
+/* Grave warnings come first, and are always spelt out unless there is no room at all. */
+void
+put_warnings(StringInfo out, const Results *results, Brevity brevity)
+{
+	Warned warned[MOST_WARNING_CODES] = {0};
+	Words codes = {0};
+	Words only_named = {0};
+	int rows = gather_warnings(results, &codes, warned);
+
+	if (codes.count > 0)
+		end_line(out);
+	for (int grave = 1; grave >= 0; grave--)
+	{
+		for (int i = 0; i < codes.count; i++)
+		{
+			const char *lead;
+
+			if (is_grave(codes.items[i]) != grave)
+				continue;
+			lead = psprintf(
+				"%s in %s", codes.items[i],
+				warned[i].labels.count > 0 && warned[i].labels.count <= 2 && warned[i].rows < rows
+					? some_of(&warned[i].labels, 2)
+					: psprintf("%d of %d row%s", warned[i].rows, rows, rows == 1 ? "" : "s"));
+			if (brevity == SAY_ALL || (grave && brevity == SAY_LESS))
+				put_wrapped(out, grave ? "  Caution: " : "  Note: ",
+							psprintf("%s: %s", lead, warned[i].meaning));
+			else
+				(void) list_add(&only_named, lead);
+		}
+	}
+	if (only_named.count > 0)
+		put_wrapped(
+			out, "  Notes: ",
+			psprintf("%s; --full explains them.", some_of(&only_named, MOST_WARNING_CODES)));
+}
+
+/* What kinds of figure the table has. */
+typedef struct Shown
+{
+	bool verdicts;
+	bool sweeps;
+	bool runs;
+	bool stresses;
+	bool latencies;
+	double spread_pct; /* the most by which a count of instructions varied */
+} Shown;
+
+static Shown
+what_is_shown(const Results *results)
+{
+	Shown shown = {0};
+
+	for_each(result, results)
+	{
+		for_each(section, &result->sections)
+		{
+			const ResultSide *sides = section->rows.items[0].sides;
+
+			shown.verdicts |= has_verdicts(section);
+			shown.sweeps |= section->type == SECTION_SWEEP;
+			shown.runs |= section->type == SECTION_RUN;
+			shown.stresses |= section->stress;
+			shown.latencies |=
+				section->type == SECTION_SWEEP && !isnan(sides[0].figures.latency_p50_ns);
+			for (int side = 0; side < 2; side++)
+				shown.spread_pct = fmax(shown.spread_pct,
+										100 * sides[side].figures.instructions_spread /
+											sides[side].figures.instructions);
+		}
+	}
+	return shown;
+}
+
+void
+put_legend(StringInfo out, const Results *results, bool in_columns)
+{
+	bool has_n = strstr(out->data, "  n  ") != NULL;
+	const Result *first = &results->items[0];
+	Shown shown = what_is_shown(results);
+	StringInfo text = makeStringInfo();
+
+	if (shown.verdicts)
+		appendStringInfo(text, "A change is in operations per second, against the %s%s. ",
+						 first->patch.count > 0 ? "base" : "baseline",
+						 in_columns ? ", in percent +- its interval; ? is undecided" : "");
+	if (shown.verdicts && results->count == 1)
+		appendStringInfo(
+			text,
+			"All rates' intervals hold together at %g%%, and so do those of CPU time and waits. ",
+			100 * first->confidence);
+	if (shown.sweeps || shown.runs)
+		appendStringInfoString(text,
+							   "A rate counts operations per second by all workers together. ");
+	if (shown.sweeps)
+		appendStringInfoString(text, "Each has a 95% interval of its own. ");
+	if (shown.runs)
+		appendStringInfoString(text,
+							   "A single run has no interval; to compare, use spinbench compare. ");
+	if (shown.latencies && !in_columns)
+		appendStringInfoString(
+			text,
+			"p50 and p99 are one operation's latency, and a wait is a share of the workers' time. ");
+	if (results->count > 1)
+		appendStringInfoString(
+			text, "The files were measured apart, so a difference between them has no interval. ");
+	if (has_counts(results))
+		appendStringInfo(text, "Counts are exact, for one uncontended operation%s%s. ",
+						 first->patch.count > 0 ? ", as base>patch or the change" : "",
+						 shown.spread_pct >= 0.005
+							 ? psprintf("; those with ~ varied, by up to %.2f%%", shown.spread_pct)
+							 : "");
+	if (has_n)
+		appendStringInfoString(text, "n is the number of workers or clients. ");
+	if (shown.stresses)
+		appendStringInfoString(text, "* is only a stress test.");
+	end_line(out);
+	put_wrapped(out, "  ", text->data);
+}

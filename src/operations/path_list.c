@@ -1,0 +1,48 @@
+/*
+ * path_list.c
+ *	  The paths in this build, and finding one by its name.
+ */
+#include "postgres.h"
+
+#include "access/xlog.h"
+
+#include "common/names.h"
+#include "custom_paths.h"
+#include "operations/path_list.h"
+#include "platform/settings.h"
+
+/* tools/build-facts defines CUSTOM_PATHS, from the file that CUSTOM_PATH names. */
+#define PATH(name) extern const Path PATH_SYMBOL(name);
+#include "operations/paths/list.h"
+CUSTOM_PATHS
+#undef PATH
+
+/* clang-format off */
+const Path *const all_paths[] = {
+#define PATH(name) &PATH_SYMBOL(name),
+#include "operations/paths/list.h"
+	CUSTOM_PATHS
+	NULL};
+/* clang-format on */
+
+const Path *
+find_path(const char *text)
+{
+	const char *name = normal_name(text);
+	const Path *const *path = all_paths;
+
+	while (*path != NULL && pg_strcasecmp((*path)->name, name) != 0)
+		path++;
+	return *path;
+}
+
+const char *
+why_unavailable(const Path *path)
+{
+	if (RecoveryInProgress())
+		return "the server is a standby";
+	if (path->harm != NULL && !disposable_cluster)
+		return psprintf("it %s, so it needs " MODULE_NAME ".disposable_cluster to be on",
+						path->harm);
+	return path->lacks != NULL ? path->lacks() : NULL;
+}

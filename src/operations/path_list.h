@@ -1,0 +1,17 @@
+/*
+ * path_list.h
+ *	  The paths in this build, and finding one by its name.
+ */
+#ifndef OPERATIONS_PATH_LIST_H
+#define OPERATIONS_PATH_LIST_H
+
+#include "operations/path.h"
+
+/* Ends with NULL. */
+extern const Path *const all_paths[];
+
+/* Both return NULL if there is none. */
+extern const Path *find_path(const char *text);
+extern const char *why_unavailable(const Path *path);
+
+#endif /* OPERATIONS_PATH_LIST_H */

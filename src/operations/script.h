@@ -1,0 +1,37 @@
+/*
+ * script.h
+ *	  Paths that are written in SQL.
+ *
+ * A script is some statements, of which the last is the step.  It may use $1 for
+ * the worker's number, from 0, and $2 for the number of that worker's step.  A SET
+ * before it holds in every worker.  The other statements are the set-up.
+ */
+#ifndef OPERATIONS_SCRIPT_H
+#define OPERATIONS_SCRIPT_H
+
+#include "operations/path.h"
+
+/* A user's script runs with the caller's rights, and one of ours as a superuser. */
+typedef enum ScriptAuthor
+{
+	USERS_SCRIPT,
+	OUR_SCRIPT
+} ScriptAuthor;
+
+extern void accept_script(const char *text);
+extern void set_script_up(PathWorker *me, const char *text, ScriptAuthor author);
+extern void join_script(PathWorker *me, const char *text, ScriptAuthor author);
+
+/* These are a Path's callbacks.  Each step is a transaction. */
+extern void enter_script(PathWorker *me);
+extern void run_prepared_statement(PathWorker *me);
+extern void plan_and_run_statement(PathWorker *me);
+extern void leave_script(PathWorker *me);
+
+/* The rows that the worker's steps have returned or changed. */
+extern int64 rows_processed(PathWorker *me);
+
+/* Runs a query of ours as a superuser, and returns its one value as text, or NULL. */
+extern char *query_value(PathWorker *me, const char *query);
+
+#endif /* OPERATIONS_SCRIPT_H */
