@@ -57,14 +57,15 @@ def emulated() -> None:
 
 def debian() -> None:
     tested("postgres-15", ["tools/test"], CUSTOM_LOCK="examples/yielding_lock.h")
-    tested("start-up", ["tools/test", "t/build/start_up.pl"], CUSTOM_LOCK="t/build/start_up_probe.h")
+    probes = {"CUSTOM_LOCK": "t/build/start_up_probe.h", "CUSTOM_PATH": "t/build/probe_paths.c"}
+    tested("probes", ["tools/test", "t/build/start_up.pl", "t/build/faulty_paths.pl"], **probes)
     tested("wait-list", ["tools/test", "t/build/wait_list.pl"], CUSTOM_LOCK="t/build/wait_list_probe.h")
 
 
 def conda() -> None:
     """These get the tests of what differs between versions.  15 and 18 get all."""
     for major in (14, 16, 17):
-        suites = tap_tests("00[37]", "01[13]", *(["00[148]", "010"] if major == 14 else []))
+        suites = tap_tests("00[37]", "01[138]", *(["00[148]", "010"] if major == 14 else []))
         tested(f"postgres-{major}", ["tools/test", "installcheck", *suites], PG_CONFIG=conda_postgres(major))
 
 
@@ -81,7 +82,7 @@ def sanitizers() -> None:
 
 
 def scripts() -> None:
-    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps"})
+    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "valgrind": "valgrind"})
     side_by_side(["packaging"], ["patch"])
 
 

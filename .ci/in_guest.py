@@ -10,7 +10,7 @@ from pathlib import Path
 from checks import Checks, eventually
 
 from spintools import PROJECT, scratch
-from spintools.cluster import Cluster, start_cluster
+from spintools.cluster import Cluster, path_settings, start_cluster
 from spintools.console import as_text
 from spintools.installation import Installation, make_shadow
 from spintools.module import fresh_build
@@ -113,12 +113,25 @@ def with_room_for_all_cpus(cluster: Cluster) -> None:
     reads(cluster, "a lock that cannot be moved says so", sql, "1")
 
 
+def on_every_path(cluster: Cluster) -> None:
+    cluster.stop()
+    cluster.start_with([*path_settings(cluster.programs), "shared_buffers=8MB", "max_worker_processes=120"])
+    across = "spinlock_workload(think_ns => 0, pin => '0,1,24,47')"
+    sql = f"""SELECT count(*), bool_and(acquisitions > 0)
+        FROM spinlock_paths(), spinlock_run(name, 4, {across}, '200ms')"""
+    reads(cluster, "every path gives right results across the sockets", sql, "23|t")
+    sql = (
+        "SELECT workers FROM unnest('{buffer_exclusive,lock_queue}'::text[]) p, spinlock_run(p, 48, duration => '0.1s')"
+    )
+    reads(cluster, "and on all 48 CPUs", sql, "48\n48")
+
+
 def a_short_survey(_cluster: Cluster) -> None:
     # This "make" only hands over what the host has built.
     make = scratch.new_folder("bin") / "gmake"
     make.write_text('#!/bin/sh\nfor word; do case $word in DESTDIR=*) cp -R "$STAGED/." "${word#*=}" ;; esac; done\n')
     make.chmod(0o755)
-    options = ["-c", "max_worker_processes=8", "--workers", "2", "--rounds", "2", "--duration", "8ms"]
+    options = ["-c", "max_worker_processes=8", "--workers", "2", "--rounds", "2", "--duration", "8ms", "--full"]
     checks.exits("tools/bench", 0, [PROJECT / "tools/bench", *options], {"PATH": f"{make.parent}:/usr/bin"})
     checks.says("describes the machine", r"usable_cpus=48.*sockets=2, numa_nodes=2.*same core: \d.*remote: \d")
     checks.says(
@@ -134,7 +147,7 @@ def main(names: list[str]) -> int:
     cluster = start_cluster(make_shadow(server, root))
     cluster.use()
     began_at = time.monotonic()
-    for part in (on_a_default_server, with_room_for_all_cpus, a_short_survey):
+    for part in (on_a_default_server, with_room_for_all_cpus, on_every_path, a_short_survey):
         if not names or part.__name__ in names:
             part(cluster)
             print(f"# {part.__name__} ended after {time.monotonic() - began_at:.0f} s")

@@ -14,6 +14,10 @@ from spintools.processes import capture, in_parallel
 from spintools.suites import Tally
 
 WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter -Wno-missing-field-initializers"
+
+# The folders of src/, from the top down.  Those in one layer do not use each other.
+LAYERS = ("sql", "leader worker take", "operations", "segment", "locks", "platform", "common")
+
 tally = Tally()
 
 
@@ -41,11 +45,22 @@ def lock_loops() -> list[Path]:
 
 def lint_c(server: Installation) -> None:
     tally.check_runs("clang-format", ["clang-format", "--dry-run", "-Werror", *files("*.c", "*/**/*.[ch]")])
-    module = [file for file in files("src/**/*.c", "t/tree/**/*.c", "test_*.c") if file.name != "timed_loop.c"]
-    tidy("module", server, module)
+    module = files("src/**/*.c", "t/tree/**/*.c", "test_*.c", "examples/*.c", "t/build/*_paths.c", "tools/**/*.c")
+    tidy("module", server, [file for file in module if file.name != "timed_loop.c"])
     tidy("locks", server, lock_loops(), "-DLOCK_NAME=custom")
     tidy("programs", server, files("client/**/*.c", "t/unit/*.c", "bench/*.c"), "-DFRONTEND", '-DSPINBENCH_VERSION="0"')
     tidy("probe", server, files("t/build/ordering_probe.c"), '-DLOCK_HEADER="locks/ttas.h"')
+
+
+def check_layers() -> None:
+    rank = {folder: number for number, layer in enumerate(LAYERS) for folder in layer.split()}
+    wrong = [
+        f"{file} includes {used}/"
+        for file in files("src/*/**/*.[ch]")
+        for used in re.findall(r'#include "(\w+)/', file.read_text())
+        if used in rank and used != file.parts[1] and rank[used] <= rank[file.parts[1]]
+    ]
+    tally.check("each folder of src/ uses only those below it", not wrong, "\n".join(wrong))
 
 
 def lint_scripts() -> None:
@@ -74,5 +89,6 @@ def main(_words: list[str]) -> int:
     flags = f"CFLAGS=-O2 -fPIC {WARNINGS} -Wno-sign-compare"
     tally.check_runs("clang -Werror", build.make("CC=clang", flags, "all", "t/unit/properties"))
     lint_c(build.installation)
+    check_layers()
     lint_scripts()
     return tally.finish()

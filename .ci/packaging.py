@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import zipfile
 from pathlib import Path
@@ -98,11 +99,30 @@ def try_bench() -> None:
     checks.nothing_left("cleans up too")
     checks.obeys("SIGKILL", -signal.SIGKILL, signal.SIGKILL, workers_run, endless)
     checks.nothing_left("the cluster ends by itself, and its files go", 20)
-    many = ["-c", "huge_pages=off", "run", "none", "--workers", "1,150", "--duration", "1ms"]
+    many = ["-c", "huge_pages=off", "run", "--full", "none", "--workers", "1,150", "--duration", "1ms"]
     checks.exits("tools/bench makes room for the workers asked for", 0, ["tools/bench", *many])
-    checks.says("and takes a setting", "huge_pages=off.* none 150 .*tools/bench -c huge_pages=off run none")
+    checks.says("and takes a setting", " none 150 .*tools/bench -c huge_pages=off run .*huge_pages=off")
     checks.exits("a build without optimization", 0, ["tools/bench", "run", "--duration", "1ms"], {"COPT": "-O0"})
     checks.says("is pointed out", "unoptimized_build in")
+
+
+def try_counts(build: ModuleBuild) -> None:
+    """The counter is held against the disassembly of a step that has no branch."""
+    probes, saved = PROJECT / "t/build/probe_paths.c", scratch.folder() / "counts.json"
+    run(build.make(f"CUSTOM_PATH={probes}", "src/custom_path.o"))
+    listing = run(["objdump", "-d", "--no-show-raw-insn", build.folder / "src/custom_path.o"])
+    step = re.findall(r"(?s)<add_atomically_twice>:\n(.*?\tret)", listing)[0].splitlines()
+
+    command = ["tools/bench", "counts", "probe_counts", "s_lock", "lwlock", "snapshot", "--json", saved]
+    checks.exits("tools/bench counts", 0, command, {"CUSTOM_PATH": str(probes)})
+    rows = [section["rows"][0] for section in json.loads(saved.read_text())["sections"]]
+    checks.check("counts the instructions of the disassembly", rows[0]["baseline_instructions"] == len(step), rows[0])
+    atomics = [row["baseline_atomics"] for row in rows]
+    checks.check("and the atomics of it, of two locks and of a snapshot", atomics == [2, 1, 2, 2], atomics)
+
+    command = ["tools/bench", "paths", "xid_horizon", "wal_insert", "--workers", "1,2", "--duration", "20ms"]
+    checks.exits("tools/bench paths", 0, command, {"CUSTOM_PATH": "examples/xid_horizon.c"})
+    checks.says("sweeps the example and a path that writes", r"xid_horizon 2 \d.* wal_insert 2 \d")
 
 
 def try_sandbox_and_ab(pg_config: str) -> None:
@@ -145,7 +165,8 @@ def try_set_up() -> None:
 def main(_words: list[str]) -> int:
     forget_connection_settings()
     server = find_postgres()
-    try_archive(unpack_archive(server))
+    archive = unpack_archive(server)
+    try_archive(archive)
 
     # The tools run from a clone in a path with spaces.
     clone, temporary = scratch.folder() / "a clone", scratch.new_folder("t")
@@ -154,6 +175,7 @@ def main(_words: list[str]) -> int:
     give_to_server_user(temporary)
     os.environ.update(TMPDIR=str(temporary), PGHOST="/nowhere")
     try_bench()
+    try_counts(archive)
     try_sandbox_and_ab(str(server.pg_config))
     try_set_up()
     checks.check("the clone is untouched", not run(["git", "status", "--porcelain", "--ignored"]))

@@ -1,5 +1,6 @@
 """Tries tools/patch on a small tree, made of the installed headers and t/tree.  t/tools has the tests of intake."""
 
+import csv
 import filecmp
 import json
 import os
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from checks import Checks
 
-from spintools import PROJECT, cache, packages, scratch
+from spintools import EXTENSION, PROJECT, cache, packages, scratch
 from spintools.builds import BaseBuild, BuildOptions, PatchedBuild, ServerBuild
 from spintools.cluster import forget_connection_settings
 from spintools.installation import Installation, find_postgres, link_missing
@@ -63,9 +64,22 @@ EDITS: dict[str, list[Edit]] = {
     "comment": [(f"{LMGR}/s_lock.c", "^", "/* This moves every line down. */\n")],
     "ring": [("src/backend/storage/ipc/shm_mq.c", "return 1;", "return 2;")],
     "struct": [SLOW_RELEASE, ("src/include/port/atomics/arch-x86.h", "} pg_atomic_flag;", r"char padding[64]; \g<0>")],
-    "at-exit": [(f"{LMGR}/s_lock.c", r"return Min\(shared.*", "return shared_spins_per_delay;")],
     "first-spins": [(f"{HEADERS}/s_lock.h", "(#define DEFAULT_SPINS_PER_DELAY).*", r"\1 7")],
     "other-cpu": [(f"{LMGR}/s_lock.c", "int tries = 0;", r"\g<0>\n#ifdef __sparc__\n\ttries = 5;\n#endif")],
+    "crash": [(f"{LMGR}/lwlock.c", "bool at_once = true;", r"\g<0> *(volatile int *) NULL = 0;")],
+    "hold-off": [
+        (
+            f"{LMGR}/lwlock.c",
+            "bool at_once = true;",
+            r"\g<0> extern volatile uint32 InterruptHoldoffCount; InterruptHoldoffCount++;",
+        )
+    ],
+    "lost-unlock": [
+        (f"{LMGR}/lwlock.c", r"(?m)^\tpg_atomic_exchange_u32.*", r"static int calls; if (++calls != 9999) \g<0>")
+    ],
+    "one-atomic": [
+        (f"{LMGR}/lwlock.c", r"(?m)^\tpg_atomic_exchange_u32.*", r"pg_atomic_fetch_add_u32(&lock->state, 0); \g<0>")
+    ],
     "broken": [(f"{LMGR}/s_lock.c", "int tries = 0;", "int tries = nonsense;")],
     "flags": [(f"{LMGR}/Makefile", r"\Z", "s_lock.o: CFLAGS += -O0\n")],
     "common": [("src/common/shared.c", "return 1;", "return 2;")],
@@ -142,96 +156,122 @@ def try_refusals() -> None:
 def try_one_server() -> None:
     saved, picture = scratch.folder() / "r.json", scratch.folder() / "r.svg"
     files = ["--json", str(saved), "--plot", str(picture)]
-    checks.exits(
-        "a slower spinlock",
-        1,
-        tool("--no-password", patch("slow"), "--base", "HEAD~0", *QUICK, "--fail-if-slower", *files),
-    )
+    command = tool("--no-password", patch("slow"), "--base", "HEAD~0", *QUICK, "--fail-if-slower", *files)
+    checks.exits("a slower spinlock", 1, command)
     checks.says("says why it builds", "building the base, .* as the cache has none")
-    checks.says("names the base and the patch", rf"Base: commit \w{{12}}.*Patch: slow.patch Changes: {HEADERS}/spin.h")
-    checks.says("and the way", "Method: both versions of the lock code took turns inside one")
+    checks.says(
+        "names the base, the patch and the way", r"Base: commit \w{12}.*Patch: slow.patch .*inside one unpatched"
+    )
     checks.says("opens with the loss", "Answers - The patch is slower than the base")
-    checks.says(
-        "says how exact its control is",
-        r"[Tt]he control, .*(shows no difference \(no change beyond|shows a difference)",
-    )
-    checks.says(
-        "has the workloads, their costs and a control", "Spinlock, holders sleep.*sleeps/s.*cpu/op.*Spinlock, control"
-    )
-    checks.lacks("of the spinlock alone", "LWLock, ")
-    checks.lacks("with given counts, none is called oversubscribed", "Spinlock, oversubscribed")
-    public = re.sub(r"(?m)^patch: .*", "", checks.output) + saved.read_text()
-    checks.check("names no path", str(scratch.folder()) not in public, public)
+    checks.says("says how exact its control is", r"control.*(no difference \(no change beyond|shows a difference)")
+    checks.says("has the rows, their counts and a control", r"instr. atomics spin_alone 1 -.*spin_sleep .*spin_control")
+    checks.lacks("of the spinlock alone, and none crowded at given counts", "lw_|spin_crowded")
+    report = re.sub(r"(?m)^(patch|spinbench): .*\n", "", checks.output)
+    checks.check("fits a screen", len(report.splitlines()) <= 60, report)
+    checks.check("names no path", str(scratch.folder()) not in report + saved.read_text(), report)
     checks.check("and draws", picture.stat().st_size > 0)
 
-    command = tool(patch("lwlock"), *QUICK, "--fail-if-slower", "--plot", picture)
+    command = tool(patch("lwlock"), *QUICK, "--fail-if-slower", "--plot", picture, "--full")
     checks.exits("a slower LWLock", 1, command, {"COPT": "-fno-such-flag", "CDPATH": "/usr", "GIT_DIR": "/nowhere"})
     checks.lacks("uses the cached base", "building|configuring|compiling")
-    checks.lacks("of the LWLock alone", "Spinlock, ")
+    checks.lacks("of the LWLock alone", "spin_alone")
     checks.says("its new variable needs no second server", "took turns inside one")
-    checks.check("its rows are drawn", "90% readers" in picture.read_text())
-    checks.exits(
-        "workloads of the user's", 0, tool(patch("lwlock"), *QUICK, "--shared-pct", "0,100", "--time-budget", "5min")
-    )
-    checks.says("are timed", r" 0 1 \S+ \S+ -\d\d\S+ .* 100 1 \S+ \S+ -\d\d")
+    checks.says("--full has the details", "LWLock, 90% readers")
+    checks.check("its rows are drawn", "lw_read_90" in picture.read_text())
+    command = tool(patch("lwlock"), *QUICK, "--shared-pct", "0,100", "--time-budget", "5min")
+    checks.exits("workloads of the user's", 0, command)
+    checks.says("are timed", r"shared_pct=0 1 -\d\d.* shared_pct=100 1 -\d\d")
     checks.says("and the budget is repeated as it was given", "To repeat: .*--time-budget 5min")
     checks.exits("a patch to the first spins_per_delay", 0, tool(patch("first-spins"), "--dry-run"))
     checks.says("reaches the timed code", "this will take")
 
 
+def try_counts_and_versions() -> None:
+    saved, table, picture = (scratch.folder() / f"r.{suffix}" for suffix in ("json", "csv", "svg"))
+    checks.exits("--counts-only", 0, tool(patch("one-atomic"), "--counts-only", "--json", saved, "--csv", table))
+    checks.says("finds the added atomic and its function", r"\+1 in lw_alone.* differ in LWLockRelease\.")
+    checks.lacks("and says nothing of speed", "faster|slower")
+    row = json.loads(saved.read_text())["sections"][0]["rows"][0]
+    checks.check("the JSON has both counts", (row["baseline_atomics"], row["candidate_atomics"]) == (2, 3), row)
+    checks.check("and so has the CSV", next(csv.DictReader(table.open()))["candidate_atomics"] == "3")
+
+    without = scratch.new_folder("no-valgrind")
+    link_missing(Path("/usr/bin"), without)
+    for name in ("valgrind", "apt-get"):
+        (without / name).unlink()
+    command = tool(patch("one-atomic"), "--vs", patch("lwlock"), "--rows", "lw_alone", *QUICK, "--plot", picture)
+    checks.exits("two versions, with no valgrind", 0, command, {"PATH": str(without)})
+    checks.says(
+        "have a column each, and only the row asked for", r"row n one-atomic lwlock lw_alone\S* 1 [^_]* lw_control"
+    )
+    checks.says("the answers name the best", "one-atomic is the best in lw_alone")
+    checks.says("the report says why it has no counts", "No counts: .*valgrind")
+    checks.check("and the plot has both", "one-atomic" in picture.read_text() and "lwlock" in picture.read_text())
+
+
+def try_broken_patches() -> None:
+    saved = scratch.folder() / "broken.json"
+    options = ["--rows", "lw_short", "--workers", "2", "-c", f"{EXTENSION}.starvation_limit=100ms", "--json", saved]
+    for name, what in {
+        "crash": "crashed.*signal 11",
+        "hold-off": "interrupts held off",
+        "lost-unlock": "stuck",
+    }.items():
+        checks.exits(f"{name}.patch", 255, tool(patch(name), *options))
+        checks.says(
+            "is called broken", f"BROKEN: the patch breaks .* Row: lw_short at 2 workers What happened: .*{what}"
+        )
+        checks.lacks("and gets no verdict", "faster|slower")
+        checks.check("in the saved file too", json.loads(saved.read_text())["broken"]["side"] == "the patch")
+
+
 def try_two_servers() -> None:
     checks.exits("a variable that is set up at start-up", 0, tool(patch("start-up"), *ONE_INSTANCE, "--hold-ns", "0"))
-    checks.says("needs two servers", "both servers were built.*variables that lwlock.c sets up")
+    checks.says("needs two servers", "base and patch were built.*variables that lwlock.c sets up")
     checks.exits("a larger shared struct", 0, tool(patch("struct"), *ONE_INSTANCE, "--hold-ns", "0"))
-    checks.says("does too", "both servers were built.*size of a shared struct")
+    checks.says("does too", "base and patch were built.*size of a shared struct")
     checks.exits("a patch to the queues", 0, tool(patch("ring"), *ONE_INSTANCE))
-    checks.says("is timed in a ring", "Ring of queues, one message")
-    checks.lacks("alone", "Spinlock, |LWLock, ")
+    checks.says("is timed in a ring", "ring_one 1 ")
+    checks.lacks("alone", "spin_|lw_")
     checks.exits("a flag in a Makefile", 0, tool(patch("flags"), *ONE_INSTANCE, "--hold-ns", "0"))
-    checks.says("reaches the lock", "Spinlock, as given")
-    checks.exits(
-        "a change in src/common", 0, tool(patch("common"), "--instances=1", "--scale=1", "--pgbench", "--dry-run")
-    )
-    checks.says("reaches the server", "this will take")
+    checks.says("reaches the lock", "spin_given")
 
-    options = ["--instances=3", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
-    options += [
-        "-c",
-        "cluster_name=/home/someone",
-        "--rounds=3",
-        "--duration=300ms",
-        "--confidence=0.9",
-        "--fail-if-slower",
-    ]
-    checks.exits("another API", 1, tool(patch("api"), *options))
-    checks.says(
-        "takes two servers", f"Method: both servers were built, because the patch changes {HEADERS}/proc.h.* 3 orders"
-    )
+    checks.exits("a change in src/common", 0, tool(patch("common")))
+    checks.says("reaches no row", "Nothing was measured.*shared_work, which none of our rows runs. Supply a workload")
+    own = scratch.folder() / "my query.sql"
+    own.write_text("CREATE TABLE t AS SELECT 1 AS n; SELECT n FROM t WHERE n = $1;\n")
+    rows = ["--with", own, "--with", PROJECT / "examples/xid_horizon.c", "--rows", "wal_insert"]
+    checks.exits("but paths can be named and supplied", 0, tool(patch("common"), *rows, *ONE_INSTANCE))
+    checks.says("and are timed and counted", r"Not run: shared_work .* wal_insert 1 .* my_query 1 .* xid_horizon 1 ")
+    own.write_text("SELECT nonesuch")
+    checks.exits("a mistake in such SQL", 255, tool(patch("common"), "--with", own, *ONE_INSTANCE))
+    checks.says("is not blamed on the patch", "my_query fails on the base too.*nonesuch")
+
+    options = ["--instances=4", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
+    options += ["-c", "cluster_name=/home/someone", "--rounds=4", "--duration=400ms", "--confidence=0.9"]
+    checks.exits("another API", 1, tool(patch("api"), *options, "--fail-if-slower"))
+    checks.says("takes two servers", f"in 4 link orders each, because the patch changes {HEADERS}/proc.h")
     checks.says("which go through the same harness", "sleeps are counted on neither")
     checks.lacks("a folder could name a user", "someone")
-    checks.says("and adds pgbench", "pgbench, read-only with pg_stat_statements.track_planning clients")
+    checks.says(
+        "and adds pgbench", "track-planning 1 .*pgbench_control 1 .*command: pgbench .*script: .*SELECT abalance"
+    )
     header = next(
         h for h in cache.builds_folder().glob(f"*/source/{HEADERS}/proc.h") if "No lock code" in h.read_text()
     )
-    kinds, run_one = (
-        "SELECT lock_kind, available, description FROM spinlock_kinds()",
-        "SELECT 'ran' FROM spinlock_run()",
-    )
+    kinds = "SELECT lock_kind, available, description FROM spinlock_kinds()"
+    psql = ["psql", "-At", "-c", kinds, "-c", "SELECT 'ran' FROM spinlock_run()"]
     patched = {"PG_CONFIG": str(header.parents[4] / "pgsql/bin/pg_config")}
-    checks.exits("its kinds", 0, [PROJECT / "tools/sandbox", "psql", "-At", "-c", kinds, "-c", run_one], patched)
+    checks.exits("its kinds", 0, [PROJECT / "tools/sandbox", *psql], patched)
     checks.says("say what they lack", r"s_lock\|t.* ttas\|f\|[^|]*unavailable: .*slock_t.* ran$")
 
 
 def try_nothing_to_measure() -> None:
     saved = scratch.folder() / "nothing.json"
-    for name in ("comment", "other-cpu", "at-exit"):
-        checks.exits(f"{name}.patch", 0, tool(patch(name), "--fail-if-slower", "--json", saved))
+    for name, options in {"comment": ["--pgbench", "--cflags", "-g"], "other-cpu": []}.items():
+        checks.exits(f"{name}.patch", 0, tool(patch(name), *options, "--fail-if-slower", "--json", saved))
         checks.says("is not measured", "Nothing was measured.*compiles to the same machine code")
     checks.check("and the saved file says so", "same machine code" in json.loads(saved.read_text())["not_measured"])
-    checks.exits(
-        "a comment, with pgbench and debug information", 0, tool(patch("comment"), "--pgbench", "--cflags", "-g")
-    )
-    checks.says("is not measured", "Nothing was measured.*the server compiles to the same")
     checks.exits("a change for meson alone", 0, tool(patch("meson")))
     checks.says("is named", "Nothing was measured.*Left out: meson.build, as servers are built with make")
     patch("empty").touch()
@@ -271,7 +311,7 @@ def try_incremental_builds() -> None:
 def main(_words: list[str]) -> int:
     forget_connection_settings()
     server = find_postgres()
-    packages.need_commands({"git": "git", "gnuplot": "gnuplot-nox"})
+    packages.need_commands({"git": "git", "gnuplot": "gnuplot-nox", "valgrind": "valgrind"})
     make_tree(server)
     os.environ.update(REAL_PG_CONFIG=str(server.pg_config), HANGING=str(scratch.folder() / "hanging"))
     os.environ.update(SPINLOCK_CACHE=str(scratch.new_folder("cache")), TMPDIR=str(scratch.new_folder("t")))
@@ -279,6 +319,8 @@ def main(_words: list[str]) -> int:
     before = tree_state()
     try_refusals()
     try_one_server()
+    try_counts_and_versions()
+    try_broken_patches()
     try_two_servers()
     try_nothing_to_measure()
     checks.check("the tree and its repository are untouched", tree_state() == before)

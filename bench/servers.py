@@ -22,23 +22,23 @@ from parts import run_parts
 from spintools import PROJECT, scratch
 from spintools.cluster import Cluster, forget_connection_settings
 from spintools.installation import find_postgres
-from spintools.instances import Pair, SideSetup, Sizes, Template, connection_options, start_pairs
+from spintools.instances import Instances, SideSetup, Sizes, Template, connection_options, start_instances
 from spintools.module import fresh_build
 from spintools.processes import cpu_count, run
 
 PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/calibration/planted.sql"]
 
 
-def set_up() -> list[Pair]:
+def set_up() -> list[Instances]:
     forget_connection_settings()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    side = SideSetup([Template(fresh_build(find_postgres()), 1)], [])
-    pairs = list(start_pairs((side, side), Sizes(6, clients=500, scale=1)))
+    side = SideSetup([Template(fresh_build(find_postgres()), 1).fill()], [])
+    pairs = list(start_instances((side, side), Sizes(6, clients=500, scale=1)))
     pairs[0][0].use()
     return pairs
 
 
-def plant(pairs: list[Pair], rows: int) -> None:
+def plant(pairs: list[Instances], rows: int) -> None:
     """Each of the candidate's transactions counts so many more."""
     for baseline, candidate in pairs:
         baseline.query("ALTER ROLE postgres SET planted.rows = 0")
@@ -52,17 +52,17 @@ def show_verdict(label: str, command: str, *arguments: str) -> None:
         print("{}: {change_pct:+.2f}% ({low_pct:+.2f} to {high_pct:+.2f}) {verdict}".format(label, **row), flush=True)
 
 
-def locks(pairs: list[Pair]) -> None:
+def locks(pairs: list[Instances]) -> None:
     for _ in range(3):
         show_verdict("two servers", "servers", *connection_options(pairs), "--workers=2", "--duration=6s")
         show_verdict("one server", "compare", "s_lock", "twin", "--workers=2", "--duration=6s")
 
 
-def twins(pairs: list[Pair]) -> None:
+def twins(pairs: list[Instances]) -> None:
     show_verdict("twins", "servers", *connection_options(pairs), "--clients=8", "--duration=2min", "--", "-S")
 
 
-def planted(pairs: list[Pair]) -> None:
+def planted(pairs: list[Instances]) -> None:
     plant(pairs, int(os.environ.get("ROWS", 35)))
     for _ in range(10):
         show_verdict("planted", "servers", *connection_options(pairs), "--clients=8", "--", *PLANTED_SCRIPT)
@@ -74,7 +74,7 @@ def whole_run(cluster: Cluster, clients: int, script: list[str]) -> float:
     return statistics.mean(float(rate) for at, rate in re.findall(r"progress: (\S+) s, (\S+)", log) if float(at) > 2.5)
 
 
-def both_ways(pair: Pair, clients: int, script: list[str]) -> None:
+def both_ways(pair: Instances, clients: int, script: list[str]) -> None:
     show_verdict("in slices", "servers", *connection_options([pair]), f"--clients={clients}", "--", *script)
     rates: tuple[list[float], list[float]] = ([], [])
     for _ in range(5):
@@ -84,7 +84,7 @@ def both_ways(pair: Pair, clients: int, script: list[str]) -> None:
     print("separate runs: {:+.2f}% ({:+.2f} to {:+.2f})".format(*map(float, pair[0].query(verdict).split("|"))))
 
 
-def agreement(pairs: list[Pair]) -> None:
+def agreement(pairs: list[Instances]) -> None:
     plant(pairs, 400)
     print("planted work, 500 clients")
     both_ways(pairs[0], 500, PLANTED_SCRIPT)

@@ -12,7 +12,13 @@ my $seed = $ENV{SOAK_SEED} // 1;
 my $until = time + ($ENV{SOAK_SECONDS} // 10);
 srand $seed;
 
-my $node = start_node('soak', 'max_worker_processes = 16', q{test_spinlock_contention.starvation_limit = '200ms'});
+my $node = start_node(
+	'soak',
+	'max_worker_processes = 16',
+	'shared_buffers = 8MB',
+	'test_spinlock_contention.disposable_cluster = on',
+	q{test_spinlock_contention.starvation_limit = '200ms'});
+my @paths = split /\n/, query($node, 'SELECT name FROM spinlock_paths() WHERE available');
 my $sound = q{FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'};
 my @kinds = split /\n/, query($node, "SELECT lock_kind $sound");
 my @client_kinds = split /\n/, query($node, "SELECT lock_kind $sound AND for_clients");
@@ -50,6 +56,8 @@ sub random_call
 		"spinlock_run('$kind', $workers, ${\ workload()}, '$time')",
 		"spinlock_compare('$kind', '$other', '{$workers}', ${\ workload()}, ${\ workload()}, '$time', rounds => 3)",
 		"spinlock_sweep('{$kind,$other}', '{$workers}', ${\ workload()}, '$time')",
+		"spinlock_run('${\ any_of(@paths)}', $workers, duration => '$time')",
+		"spinlock_compare('${\ any_of(@paths)}', '${\ any_of(@paths, $kind)}', '{$workers}', duration => '$time', rounds => 3)",
 		"test_spinlock_contention_pipelined(1000, 'soak', 5000, $workers, true, '$kind')",
 		"spinlock_take('${\ any_of(@client_kinds)}', 300, ${\ workload(1)})");
 }
@@ -114,6 +122,8 @@ nothing_left($node, 'the soak');
 is(query($node, q{SELECT workers FROM spinlock_run(workers => 15, duration => '1ms')}), 15, 'every slot is free');
 query($node, "SELECT spinlock_taken(lock_kind, reset => true) $sound AND for_clients");
 is(query($node, "SELECT sum(spinlock_take(lock_kind)) $sound AND for_clients"), 0, 'and every cluster lock');
+query($node, q{SELECT spinlock_run('snapshot', 1, duration => '1ms')});
+ok(!-e $node->data_dir . '/base/9999', q{no path's file outlasts the next run});
 
 # Lock names are parsed in the server, so this is where they are fuzzed.
 is( query(

@@ -135,8 +135,7 @@ put_counts_of(StringInfo out, const Result *result, const char *version)
 		counted = true;
 		if (fabs(more) >= 0.5)
 			(void) list_add(&atomics,
-							psprintf("%s %s in %s", as_exact(fabs(rint(more))),
-									 more > 0 ? "more" : "fewer", section_label(result, section)));
+							psprintf("%+.0f in %s", more, section_label(result, section)));
 		for_each(change, &section->count_changes)
 			if (functions.count < MAX_SIDES)
 				intern_word(&functions, pnstrdup(*change, strcspn(*change, ":")));

@@ -251,7 +251,9 @@ put_legend(StringInfo out, const Results *results, bool in_columns)
 			text, "The files were measured apart, so a difference between them has no interval. ");
 	if (has_counts(results))
 		appendStringInfo(text, "Counts are exact, for one uncontended operation%s%s. ",
-						 first->patch.count > 0 ? ", as base>patch or the change" : "",
+						 strstr(out->data, "atomics") && strchr(strstr(out->data, "atomics"), '>')
+							 ? ", as base>patch"
+							 : "",
 						 shown.spread_pct >= 0.005
 							 ? psprintf("; those with ~ varied, by up to %.2f%%", shown.spread_pct)
 							 : "");

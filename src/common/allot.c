@@ -21,6 +21,7 @@
 
 /* What is assumed of a round until a row has shown its own variance. */
 #define USUAL_VARIANCE (0.02 * 0.02)
+#define WILD_VARIANCE (0.12 * 0.12)
 
 static bool
 rows_share_time(const Rules *rules)
@@ -141,14 +142,16 @@ review_precision(const Rules *rules, Row *row)
  * A row's half-width is proportional to sqrt(variance / rounds).  For a given
  * total time, the sum of the half-widths is least where the rounds are
  * proportional to this weight.  Its cube root also keeps a chance variance from
- * mattering much.
+ * mattering much.  A row that swings wildly will stay wide whatever it gets, so it
+ * must not take the time that would decide the others.
  */
 static double
 row_weight(const Row *row)
 {
 	double variance = row->rounds >= 3 ? row_variance(row) : USUAL_VARIANCE;
 
-	return cbrt(fmax(variance, 1e-8) / (row->round_cost_ns * row->round_cost_ns));
+	return cbrt(fmin(fmax(variance, 1e-8), WILD_VARIANCE) /
+				(row->round_cost_ns * row->round_cost_ns));
 }
 
 /* Works out anew how many rounds each row is due, from the time left. */

@@ -19,6 +19,7 @@
 /* A row's trial takes about this part of its time. */
 #define TRIAL_SHARE 30
 #define LONGEST_TRIAL_NS NANOS_PER_SEC
+#define MOST_TRIALS 3
 
 /* To start and end a round's workers, until the trial has shown the real cost. */
 #define GUESSED_START_UP_NS(workers) (5 * NANOS_PER_MS + NANOS_PER_MS * (workers))
@@ -116,7 +117,21 @@ free_measurements(Measurement *by_side, int sides)
 		free_measurement(&by_side[side]);
 }
 
-/* The trial counts for no rate, as the rounds' plan depends on it. */
+static bool
+met_a_pause_of_the_host(const Row *row, const Measurement *trial)
+{
+	for (const Measurement *side = trial; side < trial + row->side_count; side++)
+		if (side->tally.stolen_ns > side->tally.elapsed_ns / 20 &&
+			side->needs.wanted_slice_ns >= USUAL_SLICE_NS)
+			return true;
+	return false;
+}
+
+/*
+ * The trial counts for no rate, as the rounds' plan depends on it.  If the host has
+ * paused a holder, the trial sees long waits, and would give the whole row long and
+ * noisy slices.  Such a trial is run again.
+ */
 static bool
 try_row(const Experiment *experiment, const Runner *runner, Row *row)
 {
@@ -124,6 +139,11 @@ try_row(const Experiment *experiment, const Runner *runner, Row *row)
 	Measurement trial[MAX_SIDES];
 	int64 took_ns = run_round(runner, row, &schedule, true, trial);
 
+	for (int n = 1; n < MOST_TRIALS && took_ns >= 0 && met_a_pause_of_the_host(row, trial); n++)
+	{
+		free_measurements(trial, row->side_count);
+		took_ns = run_round(runner, row, &schedule, true, trial);
+	}
 	if (took_ns < 0)
 		return false;
 	row->start_up_ns = Max(took_ns - round_length_ns(&schedule, row->side_count), 1);

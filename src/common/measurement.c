@@ -183,7 +183,8 @@ measurement_warnings(const Measurement *measurement)
 		[WARN_waits_cut] =
 			!measurement->waits_are_sampled && waits_were_cut(measurement->waits, tally),
 		[WARN_unproven] = 2 * tally->unproven_rounds > measurement->rounds,
-		[WARN_overlap] = exceeds_share(tally->overlap_ns, MOST_OVERLAP_SHARE, tally->elapsed_ns),
+		[WARN_overlap] = exceeds_share(tally->overlap_ns - tally->stolen_ns, MOST_OVERLAP_SHARE,
+									   tally->elapsed_ns),
 		[WARN_failed_transactions] =
 			exceeds_share(tally->failures, MOST_FAILED_SHARE, tally->operations),
 	};

@@ -17,10 +17,30 @@
 #include "common/distribution.h"
 #include "common/row.h"
 
+#define MOST_SLEEPY_SHARE 0.03
+
 static int
 wait_pool(const Row *row, int round)
 {
 	return (row->instances > 1 ? round % row->instances : round) % WAIT_POOLS;
+}
+
+/*
+ * The time that a side really had in a round.  A hypervisor takes a CPU away for
+ * milliseconds at a time, which is many quick slices, and all of that falls on the
+ * side that was running.  So it is left out.  It cannot be told from a sleep, though,
+ * and a side that sleeps would be excused less than one that spins.  So nothing is
+ * left out unless all sides hardly sleep.
+ */
+static int64
+usable_ns(const Row *row, const Measurement *by_side, int side)
+{
+	const Tally *own = &by_side[side].tally;
+
+	for (const Measurement *each = by_side; each < by_side + row->side_count; each++)
+		if ((double) each->tally.sleepy_ns > MOST_SLEEPY_SHARE * (double) each->tally.elapsed_ns)
+			return own->elapsed_ns;
+	return Max(own->elapsed_ns - own->absent_ns, 1);
 }
 
 void
@@ -42,13 +62,14 @@ add_round(Row *row, const Measurement *by_side)
 	for (int side = 0; side < row->side_count; side++)
 	{
 		const Tally *tally = &by_side[side].tally;
+		int64 time_ns = usable_ns(row, by_side, side);
 
 		Assert(tally->elapsed_ns > 0);
-		counts[side] = (RoundCount){tally->operations, tally->elapsed_ns, tally->cpu_ns};
+		counts[side] = (RoundCount){tally->operations, time_ns, tally->cpu_ns};
 		if (row->pooled_waits != NULL && by_side[side].waits != NULL)
 			add_wait_counts(&row->pooled_waits[pool * row->side_count + side], by_side[side].waits);
 		add_measurement(&row->sums[side], &by_side[side]);
-		logs[side] = log(operations_per_second(tally->operations, tally->elapsed_ns));
+		logs[side] = log(operations_per_second(tally->operations, time_ns));
 		add_sample(&row->noise[side], row->paired ? logs[side] - logs[0] : logs[side]);
 	}
 }

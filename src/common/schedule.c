@@ -15,16 +15,23 @@
 #define LONGEST_SETTLE_NS NANOS_PER_SEC
 #define WARM_UP_NS(schedule) (Min((schedule)->turns * (schedule)->slice_ns, USUAL_SLICE_NS) / 2)
 
-/* A side's share of a round is at least so many times as long as the round's start-up. */
-#define ROUND_TO_START_UP_RATIO 3
+/*
+ * A side's share of a round is at least so many times as long as the round's start-up.
+ * Quick slices leave so little noise within a round that most of it is between rounds,
+ * whose processes and memory differ.  Then many short rounds are worth their start-ups.
+ */
+#define ROUND_TO_START_UP_RATIO(quick) ((quick) ? 0.5 : 3)
 
 /* A side's share of a round that meets its needs, and is worth the start-up. */
 int64
 roomy_round_ns(const Needs *needs, int64 start_up_ns)
 {
-	return Max(Max(needs->wanted_slice_ns, needs->least_sample_ns),
-			   Max(needs->wanted_round_ns,
-				   Max(USUAL_TURNS * USUAL_SLICE_NS, ROUND_TO_START_UP_RATIO * start_up_ns)));
+	bool quick = needs->wanted_slice_ns > 0 && needs->wanted_slice_ns < USUAL_SLICE_NS;
+	int64 round_ns = (int64) (ROUND_TO_START_UP_RATIO(quick) * (double) start_up_ns);
+
+	round_ns = Max(round_ns, USUAL_TURNS * USUAL_SLICE_NS);
+	round_ns = Max(round_ns, Max(needs->wanted_slice_ns, needs->wanted_round_ns));
+	return Max(round_ns, needs->least_sample_ns);
 }
 
 static int

@@ -91,7 +91,9 @@ quick_slice_ns(const Workload *workload, const Measurement *trial, const TrialFa
 						 as_need(OPERATIONS_PER_QUICK_SLICE(facts->workers) * ns_per_operation));
 	double tolerated_share =
 		facts->timetabled ? MOST_LONG_WAITS_WITH_A_TIMETABLE : MOST_LONG_WAITS_WITH_STRETCHING;
-	bool has_long_waits =
+
+	/* A slice lasts until its only worker is back, and a wait in which nobody slept was the host's doing. */
+	bool has_long_waits = facts->workers > 1 && trial->tally.voluntary_switches > 0 &&
 		weighty_wait_ns(trial->waits, tolerated_share * elapsed_ns) > slice_ns / 2;
 
 	if (workload->pattern != PATTERN_TIGHT || facts->crowded || facts->pinned_otherwise ||

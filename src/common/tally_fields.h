@@ -11,10 +11,15 @@ TALLY_FIELD(contended)
 TALLY_FIELD(sleeps)
 TALLY_FIELD(cpu_ns)
 TALLY_FIELD(context_switches)
+TALLY_FIELD(voluntary_switches) /* those of them in which a process went to sleep */
 TALLY_FIELD(page_faults)
 TALLY_FIELD(ready_ns) /* time for which our processes were ready, but had no CPU */
 TALLY_FIELD(failures) /* transactions that failed */
 TALLY_FIELD(unproven_rounds) /* in which a path could not show that it did what it says */
+
+/* In quick slices, as means over the workers.  See usable_ns() in row.c. */
+TALLY_FIELD(absent_ns) /* time for which a worker that never slept had no CPU, nor waited for one */
+TALLY_FIELD(sleepy_ns) /* the length of the slices in which it did sleep */
 
 /* Round the slices, by the kernel's count for the CPUs in use. */
 TALLY_FIELD(metered_ns) /* the length of time that the next three cover */

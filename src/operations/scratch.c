@@ -83,15 +83,18 @@ scratch_file(Oid file_number)
 	return (FileLocator){DEFAULTTABLESPACE_OID, SCRATCH_DATABASE, file_number};
 }
 
-/* A number is not used again soon, as a process may still have the earlier file open. */
+/*
+ * A number is not used again soon, as another process may still have the earlier file
+ * open.  Single-user mode has no other, and its counts must not depend on the number's hash.
+ */
 Oid
 new_scratch_file_number(void)
 {
 	static Oid last = InvalidOid;
 
-	if (last == InvalidOid)
-		last = FirstNormalObjectId + (Oid) (clock_ns() / NANOS_PER_US % PG_INT32_MAX);
-	return ++last;
+	if (last == InvalidOid && IsUnderPostmaster)
+		last = (Oid) (clock_ns() / NANOS_PER_US % PG_INT32_MAX);
+	return FirstNormalObjectId + ++last;
 }
 
 Relation

@@ -37,6 +37,7 @@ own_usage(void)
 	return (Tally){
 		.cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID),
 		.context_switches = used.ru_nvcsw + used.ru_nivcsw,
+		.voluntary_switches = used.ru_nvcsw,
 		.page_faults = used.ru_minflt + used.ru_majflt,
 		.ready_ns = own_ready_ns(),
 	};

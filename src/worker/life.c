@@ -9,6 +9,7 @@
 #include "storage/pmsignal.h"
 #include "storage/proc.h"
 
+#include "common/random.h"
 #include "compat.h"
 #include "operations/scratch.h"
 #include "platform/usage.h"
@@ -88,16 +89,33 @@ limit_lock_waits(bool limit)
 	LockTimeout = limit ? my.segment->caller.starvation_limit_ms : 0;
 }
 
+/*
+ * The side that is set up first gets the front of every hash chain, and the lower
+ * addresses, which alone made one path 2% faster.  So the order is drawn for each round.
+ */
+static Participant *
+nth_to_prepare(int n)
+{
+	Segment *segment = my.segment;
+	uint64 random = ~segment->seed;
+	int first = (int) random_below(&random, segment->side_count);
+	int step = random_below(&random, 2) ? 1 : segment->side_count - 1;
+
+	segment->current_side = (first + n * step) % segment->side_count;
+	return &my.sides[(first + n * step) % segment->side_count];
+}
+
 static void
 set_sides_up(void)
 {
 	limit_lock_waits(true);
 	if (OidIsValid(my.segment->caller.database))
 		prepare_scratch();
-	for (int side = 0; side < my.segment->side_count; side++)
+	for (int n = 0; n < my.segment->side_count; n++)
 	{
-		my.segment->current_side = side;
-		CALL_OPERATION(set_up, &my.sides[side]);
+		Participant *me = nth_to_prepare(n);
+
+		CALL_OPERATION(set_up, me);
 	}
 	pg_write_barrier();
 	my.segment->is_set_up = true;
@@ -112,10 +130,11 @@ join_sides(void)
 		sleep_at_gate(1000);
 	pg_read_barrier();
 	limit_lock_waits(true);
-	for (int side = 0; side < my.segment->side_count; side++)
+	for (int n = 0; n < my.segment->side_count; n++)
 	{
-		my.segment->current_side = side;
-		CALL_OPERATION(join, &my.sides[side]);
+		Participant *me = nth_to_prepare(n);
+
+		CALL_OPERATION(join, me);
 	}
 	limit_lock_waits(false);
 

@@ -1,10 +1,11 @@
 """What is measured for a patch, and what is refused before anything is built."""
 
+import random
 import re
 import subprocess
 import unittest
 
-from spintools import choice, machine_code, spinbench_options
+from spintools import choice, machine_code, rows, spinbench_options
 from spintools.console import Failure
 from spintools.patch_request import read_request
 
@@ -25,20 +26,58 @@ class Choice(unittest.TestCase):
         self.assertEqual(choice.without_effect(["configure.ac", "configure", "meson.build"]), {})
 
     def test_each_subject_has_a_control_where_there_is_room(self) -> None:
-        def controls(two_servers: bool, instances: int) -> list[tuple[str, str]]:
-            questions = choice.lock_questions(["s_lock", "lwlock"], two_servers, choice.Wishes(instances))
-            return [(each.baseline, each.candidate) for each in questions if each.control]
+        def controls(two_servers: bool, instances: int) -> list[list[str]]:
+            wishes = choice.Wishes(instances)
+            chosen = choice.default_lock_rows(["s_lock", "lwlock"], wishes)
+            return [list(each.sides) for each in choice.lock_questions(chosen, 3, two_servers, wishes) if each.control]
 
-        self.assertEqual(controls(False, 1), [("base_s_lock", "control_s_lock"), ("base_lwlock", "control_lwlock")])
-        self.assertEqual(controls(True, 4), [("s_lock", "s_lock"), ("lwlock", "lwlock")])
+        self.assertEqual(controls(False, 1), [["base_s_lock", "control_s_lock"], ["base_lwlock", "control_lwlock"]])
+        self.assertEqual(controls(True, 4), [["s_lock", "s_lock"], ["lwlock", "lwlock"]])
         self.assertEqual(controls(True, 3), [])
+
+    def test_paths_run_every_changed_function_and_nothing_else(self) -> None:
+        for seed in range(300):
+            draw = random.Random(seed)
+            changed = [choice.Symbol(f"f{n}", "other.o") for n in range(draw.randint(1, 6))]
+            calls = {
+                f"path{n}": {f"f{k}": 10 ** draw.uniform(0, 7) for k in range(9) if draw.random() < 0.15}
+                for n in range(20)
+            }
+            names = {symbol.name for symbol in changed}
+            reaching = {path for path in calls if calls[path].keys() & names}
+            picked = choice.choose_paths(changed, calls)
+            with self.subTest(seed):
+                self.assertCountEqual(picked.chosen + picked.left_out, reaching)
+                self.assertLessEqual(len(picked.chosen), 6)
+                self.assertEqual(
+                    names & {name for path in picked.chosen for name in calls[path]},
+                    names & {name for rates in calls.values() for name in rates},
+                )
+
+    def test_a_change_without_a_trace_gets_its_subsystem(self) -> None:
+        calls = {path.name: {"other": 1.0} for path in rows.built_in_paths()}
+        for symbol, paths in {
+            choice.Symbol("XLOGShmemSize", "src/backend/access/transam/xlog.o"): ["wal_insert", "wal_flush"],
+            choice.Symbol("limit", "src/backend/storage/ipc/sinvaladt.o", is_function=False): ["invalidation"],
+            choice.Symbol("do_pg_backup_stop", "src/backend/access/transam/xlog.o"): [],
+        }.items():
+            self.assertEqual(choice.choose_paths([symbol], calls).chosen, paths)
 
 
 class Options(unittest.TestCase):
     def test_no_option_swallows_the_patch(self) -> None:
         for option in [*spinbench_options.BARE.keys() - {"--profile"}, "--pgbench", "--two-servers"]:
-            self.assertEqual(read_request([option, "my.patch"], None).patches, ["my.patch"])
+            self.assertEqual(read_request([option, "my.patch"], None).versions, [["my.patch"]])
         self.assertEqual(read_request(["--colocate", "off", "--cflags", "-g"], None).for_spinbench, ["--colocate=off"])
+
+    def test_versions_get_short_and_different_names(self) -> None:
+        for files, names in {
+            "short.patch --vs grow.diff.gz more.patch": ["short", "grow"],
+            "v1-0001-Use-a-growing-pause.patch --vs=v2-0001-Use-a-growing-pause.patch": ["v1", "v2"],
+            "0001-wait-loop-with-short.patch --vs 0001-wait-loop-with-both.patch": ["short", "both"],
+            "a/same.patch --vs b/same.patch": ["1:same", "2:same"],
+        }.items():
+            self.assertEqual(read_request(files.split(), None).version_names(), names)
 
     def test_mistakes_are_named(self) -> None:
         for words, cause in {
@@ -51,6 +90,12 @@ class Options(unittest.TestCase):
             "--time-budget": "needs a value",
             "--clients 4": "goes with --pgbench",
             "--pgbench=nonesuch": "--pgbench takes",
+            "--rows spin_shrt": 'unknown row "spin_shrt"; the rows are: spin_alone',
+            "--rows control": "besides the controls",
+            "--rows snapshot --hold-ns 5": "--hold-ns",
+            "--with mine.txt": "ends in .sql or .c",
+            "a.patch --vs": "--vs must be followed by a patch",
+            "--counts-only --plot a.svg": "times nothing",
             "-c nonsense": "NAME=VALUE",
             "-- -c 4": "cannot be passed to pgbench",
             "-- -f /nowhere.sql@2": "script /nowhere.sql",

@@ -414,6 +414,25 @@ costs_are_judged_over_rounds(void)
 		tail.high_pct < 1200 && isnan(judge_cost(&row, (Pair){0, 1}, COST_MEDIAN, 0.95).change_pct);
 }
 
+/* Both sides make an operation in each nanosecond that they have, and the second loses some. */
+static bool
+absence_is_excused_unless_a_side_sleeps(void)
+{
+	Row row = {.side_count = 2, .paired = true, .schedule = {.turns = 1, .slice_ns = 1000}};
+	int lost_ns = between(10, 900);
+	bool sleeps = uniform() < 0.5;
+	Measurement sides[] = {
+		{{.elapsed_ns = 1000, .operations = 1000}},
+		{{.elapsed_ns = 1000, .operations = 1000 - lost_ns, .absent_ns = lost_ns}}};
+
+	row.sums = palloc0(sizeof(sides));
+	row.noise = palloc0(2 * sizeof(Moments));
+	sides[between(0, 1)].tally.sleepy_ns = sleeps ? between(50, 1000) : between(0, 20);
+	add_round(&row, sides);
+	return close_to(*row_samples(&row, 1) / *row_samples(&row, 0),
+					sleeps ? 1 - lost_ns / 1000.0 : 1, 1e-9);
+}
+
 void
 test_planner(void)
 {
@@ -429,6 +448,7 @@ test_planner(void)
 	ALWAYS(a_timetable_settles_just_above_its_needs, 100);
 	ALWAYS(every_pair_of_versions_comes_once, 20);
 	ALWAYS(costs_are_judged_over_rounds, 20);
+	ALWAYS(absence_is_excused_unless_a_side_sleeps, 100);
 	ALWAYS(too_little_time_gives_no_verdict, 20);
 	for (int disturbance = NORMAL_NOISE; disturbance <= SHARED_DRIFT; disturbance++)
 	{

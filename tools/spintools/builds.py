@@ -112,12 +112,12 @@ class ServerBuild:
 
     def link_orders(self, count: int) -> list[Path]:
         """So many server binaries, which differ only in where their code lies."""
-        binaries = [self.entry / f"postgres-{number}" for number in range(count)]
-        if missing := [binary for binary in binaries if not binary.exists()]:
+        binaries = [self.entry / f"postgres-layout-{order}" for order in range(count)]
+        if missing := [order for order, binary in enumerate(binaries) if not binary.exists()]:
             recipe = self.link_recipe()
-            in_parallel(lambda binary: recipe.link_shuffled(binary.with_suffix(".new")), missing)
-            for binary in missing:
-                binary.with_suffix(".new").rename(binary)
+            in_parallel(lambda order: recipe.link_shuffled(binaries[order].with_suffix(".new"), order), missing)
+            for order in missing:
+                binaries[order].with_suffix(".new").rename(binaries[order])
         return binaries
 
     def module(self, variables: Sequence[str]) -> ModuleBuild:

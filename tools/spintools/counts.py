@@ -17,16 +17,24 @@ from spintools.plan import Counted, Question
 from spintools.processes import Word, give_to_server_user, run, server_user
 
 _BATCHES = 3
-_PATIENCE = 300
+
+# A patched server may hang.  A sound one takes a few seconds to start under valgrind, and about one for each operation.
+_PATIENCE, _PATIENCE_FOR_EACH = 30, 4
 
 # A batch is a multiple of every period in a path's steps.  Long operations get fewer, as callgrind is slow.
-_BATCH_SIZES = {"sql:": 32, "lock_weak_many": 16, "sql_|stat_statements|lock_strong|buffer_pins": 128, "": 1024}
+_BATCH_SIZES = {
+    "buffer_evict": 1536,
+    "sql:": 32,
+    "lock_weak_many": 16,
+    "sql_|stat_statements|lock_strong|buffer_pins": 128,
+    "": 1024,
+}
 
 # These call the operation, or draw its random numbers.
 _HARNESS = {"counted_operations", "lock_step", "path_step", "path_random"}
 
 # A strong lock looks at every process slot, so their number must not depend on the machine.
-_SETTINGS = ["shared_buffers=32MB", "max_connections=100", "max_worker_processes=8", "exit_on_error=on"]
+_SETTINGS = ["shared_buffers=4MB", "max_connections=100", "max_worker_processes=8", "exit_on_error=on"]
 
 # Smaller differences in a function are what is left of something rare, such as a new WAL page.
 _LEAST_INSTRUCTIONS, _LEAST_ATOMICS = 0.5, 0.02
@@ -95,7 +103,7 @@ def profile_operations(
         run(
             command,
             "the server fails under valgrind",
-            patience=_PATIENCE,
+            patience=_PATIENCE + _PATIENCE_FOR_EACH * len(operations),
             stdin=statements,
             cwd=cluster.home,
             **server_user(),

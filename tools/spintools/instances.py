@@ -84,12 +84,14 @@ class Template:
     def log(self) -> str:
         return self.cluster.whole_log() if self.cluster else ""
 
-    def start_copy(self, settings: Sequence[str], copies: int, server: Optional[Path]) -> Cluster:
-        """The copy gets the module in a link order of its own, and the given server binary if there is one."""
+    def start_copy(
+        self, settings: Sequence[str], copies: int = 1, order: int = 0, server: Optional[Path] = None
+    ) -> Cluster:
+        """The copy gets the module in that link order, and the given server binary if there is one."""
         cluster = Cluster(self.programs, self.cluster)
         libraries = scratch.new_folder("lib")
         if self._link:
-            self._link[1].link_shuffled(libraries / self._link[0])
+            self._link[1].link_shuffled(libraries / self._link[0], order)
         if server:
             cluster.server = Path(shutil.copy(server, self.programs / f"postgres-{cluster.home.name}"))
         cluster.start_with([f"dynamic_library_path={libraries}:$libdir", *settings], copies)
@@ -122,7 +124,7 @@ def start_instances(sides: Sequence[SideSetup], sizes: Sizes) -> Iterator[Instan
             side = sides[role]
             to_come = len(with_huge_pages) * (sizes.instances - number) - len(started.keys() & with_huge_pages)
             started[role] = side.templates[number % len(side.templates)].start_copy(
-                [*sizes.settings(), *side.settings], to_come, side.servers[number] if side.servers else None
+                [*sizes.settings(), *side.settings], to_come, number, side.servers[number] if side.servers else None
             )
         yield [started[role] for role in range(len(sides))]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from spintools.builds import ServerBuild
 from spintools.choice import Symbol
+from spintools.console import as_text
 from spintools.processes import cpu_count, in_parallel, run
 
 WITHOUT_LINE_NUMBERS = ["-U__LINE__", "-D__LINE__=0", "-Wno-builtin-macro-redefined", "-g0", "-fno-lto", "-w"]
@@ -92,9 +93,24 @@ def changed_symbols(base: ServerBuild, patched: ServerBuild, targets: Iterable[s
     for target, before, after in zip(targets, both[::2], both[1::2]):
         old, new, functions = symbols_in(before), symbols_in(after), functions_in(after)
         differing = {name for name in {*old, *new} if old.get(name) != new.get(name)}
-        kept = (differing & new.keys()) or differing
+
+        # Unless it is inlined, a header's function appears in each file that starts to use it.
+        source = patched.source / source_of(target)
+        own = set(re.findall(r"(?m)^(\w+)\(", as_text(source.read_bytes()))) if after else set()
+        kept = (differing & new.keys()) - (functions - old.keys() - own) or differing
         changed += [Symbol(name, target, name in functions) for name in sorted(kept)]
     return changed
+
+
+def changed_at_source(base: ServerBuild, patched: ServerBuild, targets: Iterable[str]) -> list[Symbol]:
+    """Names the functions that hold a change, and not those into which it is inlined.
+
+    Otherwise a change to a rare branch would seem to be run by every path that runs the function round it.
+    """
+    optimized = changed_symbols(base, patched, targets)
+    plain = changed_symbols(base, patched, dict.fromkeys(each.object_file for each in optimized), *NO_INLINING)
+    explained = {each.object_file for each in plain}
+    return plain + [each for each in optimized if each.object_file not in explained]
 
 
 def _objects(tree: Path) -> set[str]:
@@ -122,6 +138,6 @@ def changes_in_server(base: ServerBuild, patched: ServerBuild, sources: Collecti
     batch = max(own, 8 * cpu_count())
     changed: list[Symbol] = []
     while waiting and len({symbol.object_file for symbol in changed}) < batch // 2:
-        changed += changed_symbols(base, patched, waiting[:batch])
+        changed += changed_at_source(base, patched, waiting[:batch])
         waiting = waiting[batch:]
     return changed, len(waiting)

@@ -32,7 +32,7 @@ def _telling_part(log: str) -> str:
 
 @contextlib.contextmanager
 def blaming(side: str, row: str, log: Callable[[], str]) -> Iterator[None]:
-    """Takes a failure within for the patch's fault, unless the machine lacks something or someone has ended the server."""
+    """Takes a failure within for the patch's fault, unless the machine lacks something or the server was ended."""
     try:
         yield
     except Failure as failure:

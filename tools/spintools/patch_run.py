@@ -111,7 +111,7 @@ class PatchRun:
             if locks.subjects and choice.changes_a_header(choice.lock_code(sources)):
                 objects = machine_code.differing_objects(base, version.build)
                 own = [each for each in objects if machine_code.source_of(each) in sources]
-                version.changed = machine_code.changed_symbols(base, version.build, own)
+                version.changed = machine_code.changed_at_source(base, version.build, own)
             else:
                 version.changed, version.objects_not_examined = machine_code.changes_in_server(
                     base, version.build, sources
@@ -120,7 +120,8 @@ class PatchRun:
         if not locks.subjects and not any(version.changed for version in versions) and linked_alike:
             raise NothingToMeasure(
                 f"The patch changes {some_of(self.paths)}, but the server compiles to the same machine code on this "
-                f"{platform.machine()}. So the change is compiled out for this CPU or these options, or alters only comments."
+                f"{platform.machine()}. So the change is compiled out for this CPU or these options, "
+                "or alters only comments."
             )
 
     def _module(self, build: ServerBuild, locks: LockFindings) -> ModuleBuild:

@@ -55,9 +55,7 @@ class PatchServers:
 
     def _check_on_base(self, path: PathRow) -> None:
         """So that a mistake in the user's own path is not blamed on the patch."""
-        cluster = self._by_side[0].start_copy(
-            [*path_settings(self._by_side[0].programs), *self._request.settings], 1, None
-        )
+        cluster = self._by_side[0].start_copy([*path_settings(self._by_side[0].programs), *self._request.settings])
         try:
             cluster.query(TracedServer.query_for(path))
         except Failure as failure:

@@ -5,8 +5,11 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from spintools import scratch
 from spintools.console import Failure
-from spintools.processes import Command, Word, run
+from spintools.processes import Command, Word, answer, run
+
+_OBJECTS_PER_PAGE_BREAK = 4
 
 
 @dataclass(frozen=True)
@@ -16,11 +19,27 @@ class Recipe:
     folder: Path
     words: tuple[str, ...]
 
-    def link_shuffled(self, output: Path) -> None:
-        """Links with the objects in a random order, which gives the same code another layout."""
+    def link_shuffled(self, output: Path, order: int) -> None:
+        """Gives the same code another layout.
+
+        Layout alone moves a path by several percent.  So one "order" puts the objects of every side in the same
+        sequence, and starts a new page after every few.  A patch that makes one object longer then moves only its
+        neighbours, and whatever the layout does to the rest drops out of the comparison.
+        """
         objects = [word for word in self.words if word.endswith(".o")]
-        random.shuffle(objects)
-        words = [objects.pop() if word.endswith(".o") else word for word in self.words]
+        objects.sort(key=lambda word: random.Random(f"{order} {word}").random())
+        new_page = scratch.new_folder("page") / "new_page.o"
+        source = b'__asm__(".text; .p2align 12; nop");'
+        answer(["cc", "-c", "-x", "c", "-", "-o", new_page], source)
+
+        words: list[Word] = []
+        for word in self.words:
+            words.append(objects.pop() if word.endswith(".o") else word)
+            if (
+                word.endswith(".o")
+                and random.Random(f"{order} {words[-1]} page").random() < 1 / _OBJECTS_PER_PAGE_BREAK
+            ):
+                words.append(new_page)
         run([*words, "-o", output], f"{output.name} cannot be linked again", cwd=self.folder)
 
     def compiler(self) -> list[Word]:

@@ -14,7 +14,7 @@ const int listed = LISTED;
 const size_t flag_size = sizeof(pg_atomic_flag);
 
 int
-queue_work(void)
+shm_mq_work(void)
 {
 	return 1;
 }

@@ -1,0 +1,116 @@
+# Every path does what it says, harms nothing that it was not allowed to, and leaves nothing behind.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils;
+use SpinTest qw(start_node query start_query finish eventually await_workers backend_of spinbench read_json
+  write_files nothing_left no_crash $PROMPTLY);
+use Test::More;
+
+my $node = start_node(
+	'paths',
+	'shared_buffers = 16MB',
+	'max_connections = 20',
+	q{shared_preload_libraries = 'pg_stat_statements'},
+	'test_spinlock_contention.disposable_cluster = on');
+my @paths = split /\n/, query($node, 'SELECT name FROM spinlock_paths() WHERE available');
+
+sub error_of
+{
+	my (@statements) = @_;
+	return finish(start_query($node, @statements))->{err};
+}
+
+# The folder of the paths' files, their schemas, and their locks.
+sub leftovers
+{
+	my $folder = -e $node->data_dir . '/base/9999' ? 'files' : q{};
+	return $folder . query(
+		$node, q{SELECT nspname FROM pg_namespace WHERE nspname LIKE '%scratch%' UNION ALL
+		SELECT locktype FROM pg_locks WHERE locktype = 'advisory' OR relation >= 4000000000});
+}
+
+cmp_ok(scalar @paths, '>=', 23, 'there are paths');
+is(query($node, q{SELECT string_agg(why_unavailable, ', ') FROM spinlock_paths()}), q{}, 'and all are available');
+for my $path (@paths)
+{
+	is( query(
+			$node, qq{CALL spinlock_repeat('$path', 40, 2);
+			SELECT acquisitions > 0, 'unproven' = ANY (warnings)
+			FROM unnest('{1,3}'::int4[]) n, spinlock_run('$path', n, spinlock_workload(think_ns => 0), '100ms')}),
+		"t|f\nt|f",
+		"$path runs in this backend, in one worker and in three, and proves itself");
+}
+is(leftovers(), q{}, 'they leave nothing');
+
+my $next_id = 'SELECT pg_snapshot_xmax(pg_current_snapshot())';
+my $before = query($node, $next_id);
+query($node, q{SELECT count(*) FROM (SELECT name FROM spinlock_paths() WHERE harm IS NULL) p, spinlock_run(name, 2, duration => '5ms')});
+is(query($node, $next_id), $before, 'a path without "harm" takes no transaction ID');
+
+# This is not the counter that the path itself goes by.
+my $lsn = query($node, 'SELECT pg_current_wal_insert_lsn()');
+my $records = query($node, q{SELECT acquisitions FROM spinlock_run('wal_insert', 2, duration => '20ms')});
+cmp_ok(query($node, "SELECT pg_current_wal_insert_lsn() - '$lsn'"), '>=', 64 * $records, 'wal_insert moves the end of WAL by all its records');
+like(query($node, q{SELECT wait_events FROM spinlock_path_sweep('{lock_queue}', '{6}', duration => '500ms')}),
+	qr/Lock:advisory/, 'a sweep names the lock that a path waits for');
+
+my %makes = (buffer_pins => 'files', sql_update => 'scratch', lock_queue => 'advisory');
+for my $path (sort keys %makes)
+{
+	for my $fault ([qw(cancel leader)], [qw(terminate leader)], [qw(terminate worker)])
+	{
+		my ($verb, $victim) = @{$fault};
+		my $job = start_query($node, "SELECT spinlock_run('$path', 3, duration => '1h')");
+		my @workers = await_workers($node, 3);
+
+		eventually(sub { leftovers() =~ /$makes{$path}/ }) or die "$path made nothing\n";
+		query($node, "SELECT pg_${verb}_backend(" . ($victim eq 'worker' ? $workers[1] : backend_of($node, 'spinlock_run')) . ')');
+		like(finish($job, $PROMPTLY)->{err}, qr/57(?:014|P01)/, "$path: $verb the $victim");
+		ok(eventually(sub { leftovers() eq q{} }), "$path: what it made is gone") or diag leftovers();
+		nothing_left($node, "$path: $verb the $victim");
+	}
+}
+
+sub run_as_alice
+{
+	my ($sql) = @_;
+	return error_of('SET ROLE alice', "SELECT spinlock_run(\$s\$sql:$sql\$s\$, 2, duration => '20ms')");
+}
+
+query(
+	$node, q{CREATE ROLE alice; GRANT EXECUTE ON FUNCTION spinlock_run TO alice; GRANT CREATE ON DATABASE postgres TO alice;
+	CREATE TABLE secrets AS SELECT 1 AS secret; CREATE TABLE visits (who name); GRANT INSERT ON visits TO alice});
+is(run_as_alice('INSERT INTO visits VALUES (current_user)'), q{}, q{a user's SQL may write in a disposable cluster});
+is(query($node, 'SELECT DISTINCT who FROM visits'), 'alice', q{and runs in the caller's role and database});
+like(run_as_alice('SELECT * FROM secrets'), qr/42501: .*permission denied for table secrets/, 'with no more rights');
+like(run_as_alice(q{SELECT set_config('role', 'none', false)}), qr/42501: .*cannot set parameter "role"/, 'and cannot leave that role');
+like(run_as_alice(q{SET log_statement = 'all'; SELECT 1}), qr/42501: .*log_statement/, q{nor change a superuser's setting});
+like(run_as_alice('CREATE TABLE own (n int); SELECT 1 / 0 FROM generate_series(1, 1)'), qr/22012: /, 'its error reaches the caller');
+ok(eventually(sub { leftovers() eq q{} }), 'and its set-up is removed');
+like(error_of(q{LOAD 'test_spinlock_contention'}, 'SET ROLE alice', 'SET test_spinlock_contention.disposable_cluster = on'),
+	qr/42501/, 'only a superuser calls a cluster disposable');
+like(
+	error_of('SET test_spinlock_contention.disposable_cluster = off', q{SELECT spinlock_run('sql:INSERT INTO visits VALUES (user)', 1)}),
+	qr/25006: .*read-only transaction/,
+	'elsewhere it may not write');
+
+my $folder = write_files(PostgreSQL::Test::Utils::tempdir(),
+	'mine.sql' => "\xEF\xBB\xBF-- It's mine; really.\r\nCREATE TABLE t AS SELECT 1 AS n;\r\nSELECT n FROM t;\r\n");
+my $job = spinbench($node, qw(paths lock_weak wal_flush), "$folder/mine.sql", qw(--duration 40ms --workers), '1,2',
+	'--json', "$folder/paths.json", '--plot', "$folder/paths.svg");
+is_deeply([ map { scalar grep { $_->{latency_p99_ns} } @{ $_->{rows} } } @{ read_json("$folder/paths.json")->{sections} } ],
+	[ 2, 2, 2 ], 'spinbench sweeps paths, and a file of SQL as an editor saves it') or diag $job->{err};
+like($job->{out}, qr/p50 +p99.*^ +wal_flush +2 .*wal_flush: commits of/ms, 'and says what each stands for');
+no_crash($node);
+
+$job = start_query($node, q{SELECT spinlock_compare('buffer_shared', 'sql_select', '{2}', duration => '1h', rounds => 2)});
+eventually(sub { leftovers() =~ /files.*scratch/s }) or die "the paths made nothing\n";
+$node->stop('immediate');
+finish($job);
+$node->start;
+like(leftovers(), qr/files/, 'a crash leaves files');
+query($node, q{SELECT spinlock_run('snapshot', 1, duration => '1ms')});
+is(leftovers(), q{}, 'and the next run removes all');
+
+done_testing();

@@ -1,0 +1,70 @@
+/*
+ * probe_paths.c
+ *	  Paths that go wrong as a patched server might, for t/build/faulty_paths.pl,
+ *	  and one whose instructions can be counted from its disassembly.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+
+#include "operations/path.h"
+
+#define A_PROBE .stresses = "a probe", .stands_for = "a test", .proof = "none"
+
+static BlockNumber
+one_page(void)
+{
+	return 1;
+}
+
+static void
+keep_a_pin(PathWorker *me)
+{
+	if (me->steps == 0)
+		(void) ReadBuffer(me->relation, 0);
+}
+
+DEFINE_PATH(probe_pin, A_PROBE, .pages = one_page, .step = keep_a_pin);
+
+static void
+keep_a_page_locked(PathWorker *me)
+{
+	if (me->steps == 0)
+		LockBuffer(ReadBuffer(me->relation, 0), BUFFER_LOCK_SHARE);
+}
+
+DEFINE_PATH(probe_lock, A_PROBE, .pages = one_page, .step = keep_a_page_locked);
+
+static void
+hold_interrupts_off(PathWorker *me)
+{
+	HOLD_INTERRUPTS();
+}
+
+DEFINE_PATH(probe_hold_off, A_PROBE, .step = hold_interrupts_off);
+
+static void
+get_a_wrong_result(PathWorker *me)
+{
+	require_result(me->steps < 100, "miscounted");
+}
+
+DEFINE_PATH(probe_result, A_PROBE, .step = get_a_wrong_result);
+
+/* This has no branch, so each of its instructions runs once. */
+static void
+add_atomically_twice(PathWorker *me)
+{
+	__atomic_fetch_add((int *) me->shared, 1, __ATOMIC_SEQ_CST);
+	__atomic_fetch_add((int *) me->shared, me->number, __ATOMIC_SEQ_CST);
+}
+
+static bool
+prove_nothing(PathWorker *me)
+{
+	return false;
+}
+
+DEFINE_PATH(probe_counts, A_PROBE, .shared_size = sizeof(int), .step = add_atomically_twice,
+			.prove = prove_nothing);
