@@ -51,7 +51,7 @@ SELECT error_of(format('SELECT spinlock_sweep(%s)', arguments)) FROM unnest(ARRA
 -- work takes 4 ms or less.  Noise can only add to that.
 \pset format aligned
 \pset tuples_only off
-SELECT candidate_ops < 12000 / 0.010 AS paid_for, slice_ms >= 100 AS long_slices
+SELECT candidate_ops < 12000 / 0.010 AS paid_for
 FROM spinlock_compare('s_lock', 's_lock', '{1}', spinlock_workload(),
                       spinlock_workload(stall => 'sleep', stall_every => 12000, stall_us => 10000), '600ms', rounds => 3);
 

@@ -44,7 +44,7 @@ is(run_command('spinbench', 'report', "$folder/run.json")->{out}, $job->{out}, '
 
 $job = spinbench($node, qw(sweep s_lock mcs --sample-waits --workers), '1,23', @quick, '--plot', "$folder/sweep.svg");
 fit_for_mail($job, 'sweep');
-like($job->{out}, qr/^ +\d[.] \w+: [A-Z]/m, 'warnings come as sentences');
+like($job->{out}, qr/^ +Note: \w+ in \d of 4 rows: [A-Z]/m, 'warnings come as sentences');
 like(slurp_file("$folder/sweep.svg"), qr/throughput.*mcs.*waits.*<\/svg>/s, 'the plot has its panels');
 
 $job = spinbench($node, qw(survey --rounds 2 --duration 12ms --json), "$folder/survey.json", '--plot', "$folder/survey.svg");
@@ -67,12 +67,12 @@ is(spinbench($node, @judged, qw(8 --candidate-set hold_ns=100000))->{status}, 1,
 is(spinbench($node, @judged, qw(8 --hold-ns 100000 --candidate-set hold-ns=0))->{status}, 0, 'faster exits 0');
 $job = spinbench($node, @judged, qw(2 --margin 0 --confidence 0.9999));
 is($job->{status}, 125, 'undecided exits 125');
-like($job->{out}, qr/At 1 worker: (?:no change beyond \d|nothing is ruled out)/, 'and says what it rules out');
+like($job->{out} =~ s/\s+/ /gr, qr/at 1 worker, which does not mean equal: (?:no change beyond \d|nothing is ruled out)/, 'and says what it rules out');
 unlike($job->{out}, qr/--margin\b(?!=0)/, 'but suggests no wider margin');
 
 $job = spinbench($node, qw(compare s_lock s_lock --workers 1 --duration 100ms --candidate-set hold_ns=100000));
-like($job->{out}, qr/\A.*\n\nAnswers\n  - The candidate is slower than the baseline at 1 worker/, 'a report opens with its answer');
-like($job->{out} =~ s/\s+/ /gr, qr/counts lock acquisitions per second.*intervals cover the \d+ s over/, 'and says what is counted, and when');
+like($job->{out}, qr/\A.*\nMachine: .*\n(?: .*\n)?\nAnswers\n  - The candidate is slower than the baseline at 1 worker/, 'a report opens with its answer');
+like($job->{out} =~ s/\s+/ /gr, qr/over \d+ s .*in operations per second/, 'and says what is counted, and when');
 
 $job = spinbench($node, qw(compare none none --workers 1 --duration 50ms --spread 2s --json), "$folder/spread.json");
 cmp_ok(saved('spread.json')->{period_seconds}, '>', 1, 'rounds can be spread over a longer time');
@@ -88,7 +88,7 @@ $job = spinbench($node, qw(compare tas ttas --workers 1 --rounds 2 --hold-ns), '
 fit_for_mail($job, 'a grid');
 is(join(q{ }, map { "$_->{workload}{hold_ns}/$_->{candidate_workload}{think_ns}" } @{ saved('grid.json')->{sections}[0]{rows} }),
 	'0/0 0/200 50/0 50/200 1000/0 1000/200', 'lists give a row for each combination');
-like($job->{out}, qr{hold_ns/think_ns +workers.*^ +1000/200 +1 }ms, 'the report tells them apart');
+like($job->{out}, qr{^ +hold_ns=1000 think_ns=200 +1 }m, 'the report tells them apart');
 like(slurp_file("$folder/grid.svg"), qr/(?=.*>hold_ns<)(?=.*1 worker, think_ns=200)(?=.*Machine: )(?=.*Workload: tight)(?=.*Warnings: )/s,
 	'the plot is a map, with the machine, the workload and the warnings');
 

@@ -118,8 +118,8 @@ for my $file (glob 't/fixtures/*/*.json')
 like(report('{"format": "spinbench", "format_version": 1, "sections": [], "patch": {"Base": "b"}, "not_measured": "Why."}')->{out},
 	qr/\ANothing was measured[.]\nBase: b\nWhy[.]\n\z/, 'a patch that gave nothing to measure');
 
-like(report(edited(sub { $_[0]{sections}[0]{rows}[1]{warnings} = ['waits_cut'] }))->{out},
-	qr/at least 1[.]2ms -> at least 47us/, 'a worst wait that was cut is a lower bound');
+like(report(edited(sub { $_[0]{sections}[0]{rows}[1]{warnings} = ['waits_cut'] }), '--full')->{out},
+	qr/baseline .* at least 1[.]2ms\n.* candidate .* at least 47us/, 'a worst wait that was cut is a lower bound');
 
 # Limits far above what these need, and far below what they once took.
 sub report_within_limits
@@ -133,7 +133,7 @@ write_files($folder,
 	'equal.json' => edited(sub { @{ $_[0]{sections}[0]{rows} } = ($_[0]{sections}[0]{rows}[0]) x 4000 }),
 	'zeros.json' => '[' . '0,' x 8_000_000 . '0]',
 	'hollow.json' => '{"sections": [{"rows": [' . '{},' x 5_000_000 . '{}]}]}');
-like(report_within_limits(("$folder/equal.json") x 2)->{out}, qr/workers 1 #4000 .* undecided .* undecided/, 'thousands of equal rows');
+like(report_within_limits(("$folder/equal.json") x 2)->{out}, qr/#4000 +1 .* [?] .* [?]/, 'thousands of equal rows');
 like(report_within_limits("$folder/zeros.json")->{err}, qr/not a spinbench result/, 'millions of numbers');
 like(report_within_limits("$folder/hollow.json")->{err}, qr/no number for "workers"/, 'millions of empty rows');
 
@@ -141,16 +141,44 @@ is(run_command('bash', '-c', 'ulimit -v 60000 && yes | head -c 200000000 | spinb
   unless $ENV{CLIENT_CFLAGS};
 
 my $other = edited(sub { $_[0]{label} = 'elsewhere'; $_[0]{environment}{kernel} = 'Linux 9.9'; $_[0]{sections}[0]{rows}[0]{change_pct} = 42 });
-my $text = report($other, ('t/fixtures/1.0/compare.json') x 5, 't/fixtures/1.0/sweep.json', '--plot', "$folder/all.svg")->{out};
-like($text, qr/A: elsewhere.*Differences\n  kernel\n    A: Linux 9[.]9/s, 'side by side: the environments');
-like($text, qr/workers 1 +[+]42[.]0% \w+ .* [-+]\d/, 'side by side: a column each');
+my $text = report($other, ('t/fixtures/1.0/compare.json') x 5, 't/fixtures/1.0/sweep.json', '--full', '--plot', "$folder/all.svg")->{out};
+like($text, qr/A: .*Label: elsewhere.*Differences\n  kernel\n    A: Linux 9[.]9/s, 'side by side: the environments');
+like($text, qr/handoff +1 +[+]42\S+ +[?] +[-+]\d/, 'side by side: a column each');
 like($text, qr/spinbench compare s_lock handoff/, 'side by side: each command, with its margin and settings');
-like($text, qr/not paired/, 'side by side: no pretence');
-like($text, qr/^A: s_lock -> handoff.*880ns -> 752ns/ms, 'side by side: the waits');
+like($text =~ s/\s+/ /gr, qr/measured apart/, 'side by side: no pretence');
+like($text, qr/^A: s_lock -> handoff.*880ns.*752ns/ms, 'side by side: the waits');
 unlike($text, qr/^.{79}/m, 'side by side: cut to fit a mail');
 like(slurp_file("$folder/all.svg"), qr/elsewhere/, 'side by side: one plot');
 
 $other = edited(sub { $_->{workload}{hold_ns} = 999 for @{ $_[0]{sections}[0]{rows} } });
-is(scalar(() = report($other, 't/fixtures/1.0/compare.json')->{out} =~ /^s_lock -> /mg), 2, 'different workloads get different tables');
+is(scalar(() = report($other, 't/fixtures/1.0/compare.json')->{out} =~ /^  s_lock -> handoff +1 /mg), 2, 'different workloads get different lines');
+
+# Any script may have saved a file again, with its keys sorted and its whole numbers as fractions.
+for my $file (glob 't/fixtures/*/*.json')
+{
+	my $again = $json->encode($json->decode(slurp_file($file))) =~ s/("(?:hold_ns|workers|seed|format_version)":\d+)(?=[,}])/$1.0/gr;
+	is(report($again, '--full')->{out}, report(slurp_file($file), '--full')->{out}, "$file reads the same when saved again");
+}
+
+# Each row has a name and a meaning of its own, a warning, and a verdict that the answers must speak of.
+my $twenty = $json->decode(slurp_file('t/fixtures/1.1/patch.json'));
+my $pattern = $twenty->{sections}[0];
+$twenty->{sections} = [];
+for my $number (1 .. 20)
+{
+	my %row = (%{ $pattern->{rows}[0] }, verdict => (qw(faster slower same undecided))[ $number % 4 ], warnings => [ (qw(steal unfair short_run))[ $number % 3 ] ]);
+	push @{ $twenty->{sections} }, { %{$pattern}, name => "row_$number", stands_for => "meaning $number", rows => [ \%row ] };
+}
+for my $others ([], [ ("$folder/result.json") x 2 ])
+{
+	$text = report($json->encode($twenty), @{$others})->{out};
+	is(scalar(() = $text =~ /^  row_\d+ +\d/mg), 20, 'a report of 20 rows has a line for each');
+	cmp_ok($text =~ tr/\n//, '<=', 60, 'and fits a screen, in ' . (1 + @{$others}) . ' column(s)') or diag $text;
+}
+
+$twenty->{broken} = { side => 'v2', row => 'lw_short at 2 workers', what => 'the server crashed' };
+$text = report($json->encode($twenty))->{out};
+like($text, qr/\ABROKEN: v2 breaks.*\nRow: lw_short.*\nWhat happened: the server crashed/, 'a broken patch is called so first');
+unlike($text, qr/faster/, 'and is never called faster');
 
 done_testing();

@@ -32,7 +32,7 @@ like(
 	servers(@sides[ 0 .. 2 ], "$sides[3] options='-c work_mem=5MB -c search_path=public,secret'", qw(--rounds 2 --duration 40ms --workers 1))->{out},
 	qr/Differences.*  settings\n +baseline: the defaults of these\n +candidate: work_mem=5MB\n/s,
 	'settings that differ are listed, unless they are free text');
-like($job->{out}, qr/same_binary: .*one_instance: /s, 'the binaries are the same, and it says so');
+like($job->{out}, qr/same_binary in .*one_instance in /s, 'the binaries are the same, and it says so');
 unlike($job->{out}, qr/^.{79}|port=/m, 'the report fits a mail and holds no connection string');
 
 my ($baseline, $candidate) = map { join q{,}, @{ $row->{"${_}_samples"} } } qw(baseline candidate);
@@ -45,28 +45,28 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
-my $question = '"title": "t", "baseline": "s_lock", "candidate": "s_lock", "two_servers": true';
+my $question = '"title": "t", "sides": ["s_lock", "s_lock"], "two_servers": true';
 write_files($folder, 'plan.json' => qq/{"command": ["tool"], "questions": [{$question}, {$question, "control": true}]}/);
 $job = run_command(qw(spinbench patch --rounds 4 --duration 20ms --workers 1 --json), "$folder/control.json", "--plan=$folder/plan.json", (@sides) x 4);
 is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @{ read_json("$folder/control.json")->{sections} } ],
 	[ 4, 2 ], q{a control's pairs share no instance}) or diag $job->{err};
 
-$job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --csv), "$folder/rows.csv");
-like($job->{out}, qr{sleeps/s +fairness +cpu/op\n +2 .*->.*worst wait\n +2 .*s -> }s, 'each side has its costs and its waits') or diag $job->{err};
-like(run_command(qw(spinbench report), ("$folder/result.json") x 2)->{out}, qr/worst wait/, 'also beside another result');
-like(slurp_file("$folder/rows.csv"), qr/,candidate_server_hash,s_lock_h_hash,candidate_s_lock_h_hash,.*(?:,"[0-9a-f]{16}"){5}\r\n/s, q{the CSV has both sides' hashes});
+$job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --full --csv), "$folder/rows.csv");
+like($job->{out}, qr{not compared .*sleeps/s.*worst wait\n +2 +baseline .*s\n +2 +candidate}s, 'each side has its costs and its waits') or diag $job->{err};
+like(run_command(qw(spinbench report --full), ("$folder/result.json") x 2)->{out}, qr/worst wait/, 'also beside another result');
+like(slurp_file("$folder/rows.csv"), qr/,candidate_server_hash,s_lock_h_hash,candidate_s_lock_h_hash,.*(?:,"[0-9a-f]{16}"){5}[,\r]/s, q{the CSV has both sides' hashes});
 
 # Each server idles while the other is set up, and for a second between rounds.
 is(servers((map { /^--/ ? $_ : "$_ options='-c idle_session_timeout=100'" } @sides), qw(--rounds 2 --duration 40ms --workers 1 --spread 1s))->{status},
 	0, 'a session that is closed for being idle is opened again');
 
 like(servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --hold-ns 0 --think-ns 100000 --locks 1024))->{out},
-	qr/uncontended: /, 'a row whose runs hardly contended says so');
+	qr/uncontended in /, 'a row whose runs hardly contended says so');
 
 # A made-up binary stands in for a patched one.
 my $root = write_files(PostgreSQL::Test::Utils::tempdir(), 'proc/self/exe' => 'patched');
 $job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c test_spinlock_contention.system_root=$root'", qw(--rounds 2 --duration 40ms --workers 1));
-like($job->{out}, qr/Differences.*server_hash.*one_layout: /s, 'one build of each leaves out the layout');
+like($job->{out}, qr/one_layout in .*Differences.*server_hash/s, 'one build of each leaves out the layout');
 unlike($job->{out}, qr/same_binary/, 'and they are not called the same');
 my $other_build = "$sides[3] options='-c test_spinlock_contention.system_root=$root'";
 like(servers(@sides, '--baseline', $other_build, '--candidate', $other_build, qw(--rounds 2 --duration 40ms --workers 1))->{out},
@@ -75,12 +75,18 @@ like(servers(@sides, '--baseline', $other_build, '--candidate', $other_build, qw
 # The planted slowdown: only the candidate naps.
 write_files($folder, 'a script.sql' => "SELECT pg_sleep(coalesce(current_setting('my.nap', true)::float8, :nap));\n");
 my @pgbench = ('--', '-f', "$folder/a script.sql", qw(-D nap=0 -M prepared));
-$job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients 2 --rounds 4 --duration 1.6s --confidence 0.9 --fail-if-slower), @pgbench);
+$job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients 2 --rounds 4 --duration 1.6s --confidence 0.9 --fail-if-slower --full), @pgbench);
 is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $job->{err};
-like($job->{out}, qr/Timeout:PgSleep +0[.]0% +\d\d+[.]/, 'and the wait event behind it');
+like($job->{out} =~ s/\s+/ /gr, qr/events of the candidate at 2 clients: Timeout:PgSleep \d\d+[.]/, 'and the wait event behind it');
 
-like($job->{out}, qr/latency p50.*\n +2 +\S+ -> \d\d[.\d]*ms /, 'and its latency');
+like($job->{out}, qr/median latency rises.*command: pgbench.*script: SELECT pg_sleep/s, 'and its latency');
 like($job->{out}, qr/-f\s[\s\\]*'a script.sql'/, q{the script's folder is left out, as it may name a user});
+
+# Only the candidate's transactions outlast a whole round.
+write_files($folder, 'stalls.sql' => "SELECT pg_sleep(coalesce(current_setting('my.nap', true)::float8, 0) * 400);\n");
+$job = servers(@sides, qw(--clients 1 --rounds 2 --duration 0.4s -- -f), "$folder/stalls.sql");
+is_deeply([ $job->{status}, grep { $_ eq 'no_progress' } @{ $job->{rows}[0]{warnings} } ], [ 0, 'no_progress' ],
+	'a side that finishes nothing is a finding') or diag $job->{err};
 
 # Two clients of the candidate update one row at once, and its sessions may not idle.
 run_command(qw(pgbench -i -q -s), $_ + 1, $nodes[$_]->connstr('postgres')) for 0, 1;
@@ -88,8 +94,8 @@ query($nodes[0], 'DROP EXTENSION test_spinlock_contention');
 if (query($nodes[0], 'SHOW server_version_num') >= 150_000)
 {
 	$job = servers(@sides[ 0 .. 2 ], "$sides[3] options='-c default_transaction_isolation=serializable -c idle_session_timeout=200'",
-		qw(--clients 6 --rounds 2 --duration 0.6s -- -b tpcb-like));
-	like($job->{out}, qr/failed_transactions in 1 of 1 row.*failed\n.* 0[.]0% -> [1-9]/s, 'failed transactions are reported') or diag $job->{err};
+		qw(--full --clients 6 --rounds 2 --duration 0.6s -- -b tpcb-like));
+	like($job->{out}, qr/failed_transactions in 1 of 1 row.*failed\n.* 0[.]0%\n.* [1-9][.\d]*%\n/s, 'failed transactions are reported') or diag $job->{err};
 
 	# pgbench does not log what fails after its time is up, so this client's log ends early.
 	write_files($folder, 'doomed.sql' => join "\n", '\if :client_id = 1', ('SELECT pg_sleep(0.01);') x 10,
@@ -100,7 +106,7 @@ if (query($nodes[0], 'SHOW server_version_num') >= 150_000)
 $job = finish(start_command('bash', '-c', 'ulimit -Sn 24 && exec "$@"', 'bash', qw(spinbench servers), @sides,
 	qw(--clients 30 --rounds 2 --duration 0.4s -- -S)));
 is($job->{status}, 0, 'pgbench needs no extension, and gets its open files') or diag $job->{err};
-like($job->{out}, qr/pgbench_scale\n +baseline: 1\n +candidate: 2\n.*different_data: /s, 'different scales are pointed out');
+like($job->{out}, qr/different_data in .*pgbench_scale\n +baseline: 1\n +candidate: 2\n/s, 'different scales are pointed out');
 like(run_command('bash', '-c', 'ulimit -n 24 && exec "$@"', 'bash', qw(spinbench servers), @sides, qw(--clients 30 -- -S))->{err},
 	qr/30 clients need \d+ open files/, 'a hard limit is named at once');
 query($nodes[0], 'CREATE EXTENSION test_spinlock_contention');
@@ -197,7 +203,7 @@ SCRIPT
 chmod 0755, "$folder/bin/perf";
 local $ENV{PATH} = "$folder/bin:$ENV{PATH}";
 like(servers(@sides, qw(--workers 1 --rounds 2 --duration 20ms --profile))->{out},
-	qr/by symbol.*hash_search +50[.]0% +50[.]0%.*by caller.*pgss_store > s_lock +50[.]0% +50[.]0%/s, q{a profile names the lock's caller});
+	qr/by symbol.*hash_search +50[.]0% +[+]0[.]0 [(].*by caller.*pgss_store > s_lock +50[.]0% +[+]0[.]0 [(]/s, q{a profile names the lock's caller});
 local $ENV{DENIED} = 1;
 like(servers(@sides, qw(--workers 1 --duration 1h --profile))->{err}, qr/needs permission.*Access is limited/s, 'so is a lack of permission');
 

@@ -89,7 +89,7 @@ my @files = glob 't/fixtures/*/*.json';
 cmp_ok(scalar @files, '>=', 13, 'there are result files of every kind');
 for my $file (@files)
 {
-	my $report = run_command('spinbench', 'report', $file, '--csv', "$folder/out.csv", '--plot', "$folder/out.svg");
+	my $report = run_command('spinbench', 'report', '--full', $file, '--csv', "$folder/out.csv", '--plot', "$folder/out.svg");
 	my %shown = map { ($_ => 1) } split /[\s,]+|[.][.]/, $report->{out};
 	my @figures = map { split /[\s,]+|[.][.]/ } grep { /^ +[\w\/]+  +\S*\d/ } split /\n/, slurp_file($file =~ s/json$/txt/r);
 	my $rows = map { @{ $_->{rows} } } @{ read_json($file)->{sections} };

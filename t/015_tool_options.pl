@@ -22,7 +22,7 @@ SCRIPT
 my $help = run_command(qw(spinbench --help))->{out};
 my @switches = grep { !/version|help|profile/ } $help =~ /^ +(?:-\w, )?(--[\w-]+)[ \[]/mg;
 my @valued = grep { !/baseline|candidate|dbname|json|csv|plot|pin/ } $help =~ /^ +(?:-\w, )?(--[\w-]+)=/mg;
-my @values = qw(0 0.5 1 2 65 101 1025 10001 1000001 2000000000 -1 1,2 1,000 3s 2days ring yield two);
+my @values = (qw(0 0.5 1 2 65 101 1025 10001 1000001 2000000000 -1 3s 2days ring yield two), '1,2', '1,000');
 my @words = (@switches, map { my $option = $_; map { "$option=$_" } @values } @valued);    ## no critic (ProhibitComplexMappings)
 
 # With good options, spinbench gets as far as the plan that it lacks.

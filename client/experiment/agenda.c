@@ -198,7 +198,7 @@ add_pgbench(Agenda *agenda, Section heading, const Words *arguments, const char 
 {
 	SideList sides = {agenda->server_sides, .pgbench_arguments = *arguments,
 					  .server_options = server_options};
-	Task task = {agenda->result.sections.count, .sides = &sides, .warnings = agenda->of_instances};
+	Task task = {agenda->result.sections.count, .sides = &sides};
 	Counts clients = agenda->options->clients;
 
 	if (clients.length == 0)
@@ -213,6 +213,7 @@ add_pgbench(Agenda *agenda, Section heading, const Words *arguments, const char 
 		for (int side = 0; side < sides.count; side++)
 			check_room_for_clients(agenda->instances[side][0], clients.values[i]);
 
+	task.warnings = agenda->of_instances;
 	heading.type = SECTION_PGBENCH;
 	heading.pgbench_command = without_folders(arguments);
 	heading.pgbench_script = pgbench_script(agenda->pgbench, arguments);

@@ -45,14 +45,15 @@ cost_figure(const ResultRow *row, int side, CostKind cost)
 
 /*
  * How far the cost has surely moved in that direction, as a logarithm, or 0.  With
- * busy workers, CPU time and latency only mirror the rate, which is no news.
+ * busy workers, CPU time and latency only mirror the rate, to within a tenth
+ * or so, which is no news.
  */
 static double
 sure_change(const ResultRow *row, CostKind cost, int direction)
 {
 	const Change *change = &row->costs[cost];
 	double sure = direction * log1p((direction > 0 ? change->low_pct : change->high_pct) / 100);
-	double mirrored = fmax(-direction * log1p(row->change_pct / 100), 0);
+	double mirrored = 1.1 * fmax(-direction * log1p(row->change_pct / 100), 0);
 
 	return sure - mirrored > log1p(least_change_pct[cost] / 100) ? sure : 0;
 }

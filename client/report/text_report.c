@@ -18,8 +18,10 @@
 #define SCREEN_LINES 60
 #define SCREEN_ROWS 20
 
+/* Leaves out what an "earlier" result, unless that is NULL, has already said. */
 static void
-put_patch(StringInfo out, const char *indent, const Result *result, Brevity brevity)
+put_patch(StringInfo out, const char *indent, const Result *result, const Result *earlier,
+		  Brevity brevity)
 {
 	Facts facts = in_usual_order(&result->patch);
 
@@ -30,6 +32,9 @@ put_patch(StringInfo out, const char *indent, const Result *result, Brevity brev
 		bool is_title = strcmp(fact->name, "Base") == 0 || strncmp(fact->name, "Patch", 5) == 0;
 		const char *lead = psprintf("%s%s: ", indent, fact->name);
 
+		if (earlier != NULL && strncmp(fact->name, "Patch", 5) != 0 &&
+			same_text(fact->value, find_fact(&earlier->patch, fact->name)))
+			continue;
 		if (brevity == SAY_ALL || !is_detail)
 			put_wrapped(out, lead,
 						brevity > SAY_ALL && is_title
@@ -58,7 +63,7 @@ put_without_rows(StringInfo out, const Result *result)
 		put_broken(out, result);
 	else
 		appendStringInfoString(out, "Nothing was measured.\n");
-	put_patch(out, "", result, SAY_ALL);
+	put_patch(out, "", result, NULL, SAY_ALL);
 	if (result->not_measured != NULL)
 		put_wrapped(out, "", result->not_measured);
 	if (result->server_log.count > 0)
@@ -84,7 +89,8 @@ put_head(StringInfo out, const Results *results, const Result *result, Brevity b
 	if (!result->complete)
 		put_wrapped(out, indent,
 					"INCOMPLETE: the command was cut short, and this is what it had so far.");
-	put_patch(out, indent, result, one_of_several ? Max(brevity, SAY_LESS) : brevity);
+	put_patch(out, indent, result, result > results->items && brevity > SAY_ALL ? result - 1 : NULL,
+			  one_of_several ? Max(brevity, SAY_LESS) : brevity);
 	put_machine(out, psprintf("%sMachine: ", indent), result);
 }
 

@@ -54,7 +54,7 @@ join_ring(Participant *me)
 
 	lock_join(me);
 	queue_event = named_wait_event("SpinlockContentionQueue");
-	if (first == me->side_number)
+	if (rings[first] == NULL)
 		rings[first] = ring_join(me->segment, me->mapping, first, me->number);
 	rings[me->side_number] = rings[first];
 	rings[first]->wait = await_queue;
