@@ -10,6 +10,11 @@ PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
 REGRESS = timing workload kinds compare verdict take paths environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)
 
+# These TAP tests need no more than the server.  tools/test runs the others too, which need gnuplot and Python.
+# They start servers of their own, which root may not do.  "TAP_TESTS=" leaves them out.
+SERVER_TAP_TESTS = t/00[1-7]_*.pl t/01[18]_*.pl
+TAP_TESTS := $(shell test "$$(id -u)" != 0 && perl -MIPC::Run -e 'print 1' 2>/dev/null)
+
 # The source folder.  In a VPATH build of PostgreSQL, this file is a link to it.
 here := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 here := $(if $(wildcard $(here)/$(EXTENSION).control),$(here),$(patsubst %/,%,$(dir $(realpath Makefile))))
@@ -54,6 +59,9 @@ PG_CPPFLAGS += -I$(server_headers)
 include $(PGXS)
 server_binary = $(bindir)/postgres
 endif
+
+PROVE_TESTS = $(SERVER_TAP_TESTS)
+PG_PROVE_FLAGS += -I t/lib
 
 # PGXS tracks no headers, and a stale s_lock.h would give a wrong answer.
 HEADERS_USED = $(call sources_in,src/*.h src/*/*.h src/*/*/*.h) build_facts.h

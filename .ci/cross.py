@@ -66,7 +66,9 @@ def try_models(native: Installation, target: Architecture, models: dict[str, tup
         tally.check(f"{model}: atomics", found == atomics, found)
         if number == 0:
             cluster.use()
-            tally.regression_suite(ModuleBuild(native, target.build.folder).make("installcheck"), target.build.folder)
+            tally.regression_suite(
+                ModuleBuild(native, target.build.folder).make("installcheck", "TAP_TESTS="), target.build.folder
+            )
         else:
             tally.check(
                 f"{model}: every lock excludes, and every delay runs", cluster.query(EVERY_LOCK_AND_DELAY) == "t"

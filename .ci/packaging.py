@@ -76,8 +76,12 @@ def try_archive(build: ModuleBuild) -> None:
 
     cluster = start_cluster(build.install_in_shadow())
     connection = {"PGHOST": str(cluster.home), "PGPORT": "5432", "PGUSER": "postgres"}
-    checks.exits("make installcheck", 0, build.make("installcheck"), connection)
-    checks.says("passes", r"All \d+ tests passed")
+    give_to_server_user(build.folder)
+    command = build.make(
+        "installcheck", "PROVE_TESTS=t/016_helpers.pl t/007_environment.pl", f"bindir={cluster.programs}"
+    )
+    checks.exits("make installcheck", 0, command, {**connection, "CCACHE_DISABLE": "1"}, **server_user())
+    checks.says("passes, with TAP tests too", r"All \d+ tests passed.*007_environment.pl \.+ ok")
     cluster.remove()
 
     Path("t/build/dies.pl").write_text('use SpinTest; die "its last " . "words";')

@@ -3,14 +3,12 @@
 Shows how far spinlock_compare can be trusted on this machine.  All parts
 take about 50 minutes; leave the machine alone meanwhile.
 
-  surveys    ten of tools/bench in a row: widths, and how well they agree
+  surveys    SURVEYS (default 10) of tools/bench: widths, and how well they agree
   precision  width of the interval, and time per row
   twins      how often identical locks are called faster or slower
-  power      whether 2% of added work is found and sized
-  agreement  sliced comparisons against long separate runs, in CASES cases
-             (default 24) drawn from SEED (default 1)
+  power      whether a loss of 2% in a contended row is found
+  agreement  sliced comparisons against PAIRS (default 48) of separate runs
   pipelined  false verdicts and precision in the ring
-  layouts    the twins again, under five link orders (needs lld)
 """
 
 import os
@@ -21,7 +19,7 @@ from typing import Callable
 
 from parts import run_parts, show
 
-from spintools import PROJECT, packages, scratch
+from spintools import PROJECT, scratch
 from spintools.cluster import Cluster, start_sandbox
 from spintools.processes import run
 
@@ -34,7 +32,7 @@ def sql(name: str, **variables: object) -> list[str]:
 def surveys(cluster: Cluster) -> None:
     saved = scratch.folder() / "survey.json"
     cluster.query("CREATE TABLE surveys (number serial, result jsonb)")
-    for _ in range(10):
+    for _ in range(int(os.environ.get("SURVEYS", 10))):
         began_at = time.monotonic()
         run([PROJECT / "tools/bench", "--json", saved])
         print(f"a survey took {time.monotonic() - began_at:.0f} s")
@@ -54,13 +52,6 @@ def twins(_cluster: Cluster) -> None:
     show(sql("twins_report"))
 
 
-def layouts(_cluster: Cluster) -> None:
-    packages.need_commands({"ld.lld": "lld"})
-    for seed in range(1, 6):
-        shuffling = ["COPT=-ffunction-sections", f"PG_LDFLAGS=-fuse-ld=lld '-Wl,--shuffle-sections=.text*={seed}'"]
-        show(["env", *shuffling, PROJECT / "tools/sandbox", *sql("layout", seed=seed)])
-
-
 def script(name: str, **variables: object) -> Callable[[Cluster], None]:
     return lambda _cluster: show(sql(name, **variables))
 
@@ -71,8 +62,7 @@ def main(words: list[str]) -> int:
         "precision": script("precision"),
         "twins": twins,
         "power": script("power"),
-        "agreement": script("agreement", seed=os.environ.get("SEED", 1), cases=os.environ.get("CASES", 24)),
+        "agreement": script("agreement", pairs=os.environ.get("PAIRS", 48)),
         "pipelined": script("pipelined"),
-        "layouts": layouts,
     }
     return run_parts(words, __doc__, parts, lambda: start_sandbox(["client_min_messages=warning"])[1])

@@ -2,9 +2,8 @@
 use strict;
 use warnings;
 
-use PostgreSQL::Test::Utils;
-use SpinTest qw(start_node query start_query finish eventually await_workers backend_of spinbench read_json
-  write_files nothing_left no_crash $PROMPTLY);
+use SpinTest qw(start_node query start_query finish eventually await_workers backend_of
+  nothing_left no_crash $PROMPTLY);
 use Test::More;
 
 my $node = start_node(
@@ -95,16 +94,9 @@ like(
 	qr/25006: .*read-only transaction/,
 	'elsewhere it may not write');
 
-my $folder = write_files(PostgreSQL::Test::Utils::tempdir(),
-	'mine.sql' => "\xEF\xBB\xBF-- It's mine; really.\r\nCREATE TABLE t AS SELECT 1 AS n;\r\nSELECT n FROM t;\r\n");
-my $job = spinbench($node, qw(paths lock_weak wal_flush), "$folder/mine.sql", qw(--duration 40ms --workers), '1,2',
-	'--json', "$folder/paths.json", '--plot', "$folder/paths.svg");
-is_deeply([ map { scalar grep { $_->{latency_p99_ns} } @{ $_->{rows} } } @{ read_json("$folder/paths.json")->{sections} } ],
-	[ 2, 2, 2 ], 'spinbench sweeps paths, and a file of SQL as an editor saves it') or diag $job->{err};
-like($job->{out}, qr/p50 +p99.*^ +wal_flush +2 .*wal_flush: commits of/ms, 'and says what each stands for');
 no_crash($node);
 
-$job = start_query($node, q{SELECT spinlock_compare('buffer_shared', 'sql_select', '{2}', duration => '1h', rounds => 2)});
+my $job = start_query($node, q{SELECT spinlock_compare('buffer_shared', 'sql_select', '{2}', duration => '1h', rounds => 2)});
 eventually(sub { leftovers() =~ /files.*scratch/s }) or die "the paths made nothing\n";
 $node->stop('immediate');
 finish($job);

@@ -1,69 +1,47 @@
--- Sliced comparisons against long separate runs, in :cases cases drawn from
--- :seed.  The baseline is s_lock, and the candidate differs from it in its lock,
--- its stalls, its queues or its batches.
-SELECT setseed(1.0 / (1 + :seed)) \gset
+-- Sliced comparisons against separate runs, for each way in which something outlasts a slice.
+-- Separate runs scatter, so it takes :pairs of them to show a bias of a few percent.
 SELECT value AS cpus FROM spinlock_environment() WHERE name = 'usable_cpus' \gset
 
-CREATE FUNCTION any_of(choices anyarray) RETURNS anyelement LANGUAGE sql AS $$
-    SELECT choices[1 + floor(random() * cardinality(choices))] $$;
-
-CREATE FUNCTION draw_case(number int4, cpus int4, OUT workers int4, OUT lock text, OUT base jsonb, OUT change jsonb)
-LANGUAGE plpgsql AS $$
-DECLARE
-    sleep jsonb = jsonb_build_object('stall', 'sleep', 'stall_every', any_of('{1000,5000,40000}'::int4[]),
-                                     'stall_us', any_of('{100,1000,10000}'::int4[]));
-BEGIN
-    workers = any_of(ARRAY[1, cpus, 2 * cpus, 4 * cpus]);
-    lock = 's_lock';
-    base = '{}';
-    change = '{}';
-    CASE number % 4
-    WHEN 0, 1 THEN
-        workers = any_of(CASE number % 4 WHEN 0 THEN ARRAY[2 * cpus, 4 * cpus] ELSE ARRAY[cpus, 2 * cpus] END);
-        lock = any_of('{tas,backoff,futex,handoff,lwlock}'::text[]);
-        base = CASE number % 4 WHEN 0 THEN base ELSE any_of(ARRAY[sleep, '{"stall": "yield"}', '{"stall": "fault"}']) END;
-    WHEN 2 THEN
-        change = sleep;
-    ELSE
-        base = '{"pattern": "pipelined", "hold_ns": 0, "think_ns": 0, "pin": "none"}';
-        change = jsonb_build_object('queue_size', any_of('{1024,16384,262144,4194304}'::int4[]), 'batch',
-            CASE WHEN current_setting('server_version_num')::int4 < 150000 THEN 1 ELSE any_of('{1,1,16,250}'::int4[]) END);
-    END CASE;
-END $$;
+CREATE TABLE cases (name text, workers int4, baseline text, candidate text, base jsonb, change jsonb, run interval);
+INSERT INTO cases VALUES
+    ('a rare 10 ms stall', 1, 's_lock', 's_lock', '{}', '{"stall": "sleep", "stall_every": 40000, "stall_us": 10000}', '0.4s'),
+    ('sleeping waiters', :cpus, 's_lock', 'lwlock', '{}', '{}', '0.25s'),
+    ('no work', :cpus, 's_lock', 'futex', '{"hold_ns": 0, "think_ns": 0}', '{}', '0.25s'),
+    ('sleeping holders', :cpus, 's_lock', 'brief', '{"stall": "sleep"}', '{}', '0.4s'),
+    ('oversubscribed', 2 * :cpus, 's_lock', 'futex', '{}', '{}', '0.4s'),
+    ('yielding holders', 2 * :cpus, 's_lock', 'ttas:min_sleep_us=100:max_pauses=16', '{"stall": "yield"}', '{}', '0.4s'),
+    ('a path', :cpus, 'buffer_shared', 'buffer_exclusive', '{"think_ns": 0}', '{}', '0.25s'),
+    ('a 64 MB queue', 1, 's_lock', 's_lock', '{"pattern": "pipelined", "hold_ns": 0, "think_ns": 0, "pin": "none"}',
+     '{"queue_size": 64000000}', '1s');
 
 -- The two ways take turns, because a lock's standing can drift within a minute.
-CREATE FUNCTION both_ways(workers int4, lock text, base jsonb, change jsonb, try int4,
-                          OUT sliced float8, OUT separate float8, OUT warned bool, OUT slice_ms float8)
+CREATE FUNCTION both_ways(c cases, pairs int4, OUT sliced float8, OUT separate float8, OUT slice_ms float8)
 LANGUAGE plpgsql AS $$
 DECLARE
     compared record;
-    candidate bool;
+    rates float8[] = '{0,0}';
+    side int4;
 BEGIN
-    SELECT * INTO compared FROM spinlock_compare('s_lock', lock, ARRAY[workers],
-        jsonb_populate_record(spinlock_workload(), base), jsonb_populate_record(spinlock_workload(), base || change));
+    SELECT * INTO compared FROM spinlock_compare(c.baseline, c.candidate, ARRAY[c.workers],
+        jsonb_populate_record(spinlock_workload(), c.base), jsonb_populate_record(spinlock_workload(), c.base || c.change),
+        4 * c.run);
     sliced = compared.candidate_ops / compared.baseline_ops;
-    warned = 'short_run' = ANY (compared.warnings);
     slice_ms = compared.slice_ms;
-    separate = 1;
-    FOREACH candidate IN ARRAY ARRAY[try % 2 = 0, try % 2 = 1] LOOP
-        separate = separate * CASE WHEN candidate
-            THEN (spinlock_run(lock, workers, compared.candidate_workload, '1.5s')).ops_per_sec
-            ELSE 1 / (spinlock_run('s_lock', workers, compared.workload, '1.5s')).ops_per_sec END;
+    FOR run IN 0 .. 2 * pairs - 1 LOOP
+        side = 1 + (run + run / 2) % 2;
+        rates[side] = rates[side] + (spinlock_run((ARRAY[c.baseline, c.candidate])[side], c.workers,
+            (ARRAY[compared.workload, compared.candidate_workload])[side], c.run)).ops_per_sec;
     END LOOP;
+    separate = rates[2] / rates[1];
 END $$;
 
-CREATE TABLE cases AS SELECT number, c.* FROM generate_series(1, :cases) number, draw_case(number, :cpus) c;
-
--- Each interval is at 95% by itself, so about one case in twenty disagrees by chance.
-SELECT workers, lock, translate((base - '{hold_ns,think_ns,pin}'::text[])::text, '"{}', '') AS both_sides,
-       translate(change::text, '"{}', '') AS candidate, round(slice_ms) AS slice_ms, short_runs,
+-- Each interval is at 95% by itself.
+SELECT name, workers, round(slice_ms::numeric, 2) AS slice_ms,
        round(sliced_pct::numeric, 1) AS sliced_pct, round(separate_pct::numeric, 1) AS separate_pct,
        format('%s to %s', round(low_pct::numeric, 1), round(high_pct::numeric, 1)) AS sliced_against_separate_pct,
        0 BETWEEN low_pct AND high_pct AS agree
-FROM cases,
+FROM cases c,
      LATERAL (SELECT array_agg(sliced) AS sliced, array_agg(separate) AS separate, avg(slice_ms) AS slice_ms,
-                     count(*) FILTER (WHERE warned) AS short_runs,
                      100 * exp(avg(ln(sliced))) - 100 AS sliced_pct, 100 * exp(avg(ln(separate))) - 100 AS separate_pct
-              FROM generate_series(1, 4) try, both_ways(workers, lock, base, change, try)) tries,
-     spinlock_verdict(separate, sliced)
-ORDER BY number % 4, number;
+              FROM generate_series(1, :pairs / 4) try, both_ways(c, 4 + 0 * try)) tries,
+     spinlock_verdict(separate, sliced);

@@ -44,8 +44,10 @@ read_log(const Session *session, const char *log_name, bool *crashed)
 			first = tells_of_crash(line) ? lines.count : Max(lines.count + 1 - MOST_LOG_LINES, 0);
 		*crashed |= tells_of_crash(line);
 
-		/* The lines of the server's start name its folder. */
-		if (strstr(line, PQhost(session->connection)) == NULL)
+		/* The lines of the server's start tell nothing, and name its folder. */
+		if (!*crashed && strstr(line, "ready to accept connections") != NULL)
+			first = lines.count = 0;
+		else
 			(void) list_add(&lines, valid_utf8(after_prefix != NULL ? after_prefix + 2 : line));
 	}
 	if (file != NULL)

@@ -78,8 +78,8 @@ put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
 			const char *label = section_label(result, section);
 			const char *meaning = meaning_of(result, section);
 			const char *line = psprintf("%s: %s", label, meaning);
-			bool needed =
-				brevity < SAY_LEAST || shows_a_difference(section) || section->pgbench_script;
+			bool needed = brevity <= SAY_LESS || section->pgbench_script != NULL ||
+				(brevity == SAY_LITTLE && shows_a_difference(section));
 
 			if (!needed || section->against != NULL ||
 				(*meaning == '\0' && !section->pgbench_script) || said.count == MOST_MEANINGS ||
@@ -221,6 +221,7 @@ void
 put_legend(StringInfo out, const Results *results, bool in_columns)
 {
 	bool has_n = strstr(out->data, "  n  ") != NULL;
+	const char *counts_shown = strstr(out->data, " atomics");
 	const Result *first = &results->items[0];
 	Shown shown = what_is_shown(results);
 	StringInfo text = makeStringInfo();
@@ -249,11 +250,11 @@ put_legend(StringInfo out, const Results *results, bool in_columns)
 	if (results->count > 1)
 		appendStringInfoString(
 			text, "The files were measured apart, so a difference between them has no interval. ");
-	if (has_counts(results))
+	if (has_counts(results) &&
+		(counts_shown != NULL || first->sections.items[0].type == SECTION_COUNTS))
 		appendStringInfo(text, "Counts are exact, for one uncontended operation%s%s. ",
-						 strstr(out->data, "atomics") && strchr(strstr(out->data, "atomics"), '>')
-							 ? ", as base>patch"
-							 : "",
+						 strchr(counts_shown ? counts_shown : out->data, '>') ? ", as base>patch"
+																			  : "",
 						 shown.spread_pct >= 0.005
 							 ? psprintf("; those with ~ varied, by up to %.2f%%", shown.spread_pct)
 							 : "");

@@ -273,13 +273,15 @@ counts_cell(const Cell *cell)
 	return psprintf("%s, %s", instructions_of(cell->row, false), atomics_of(cell->row, false));
 }
 
-/* The interval is given by its longer arm, so it is never made to look narrower than it is. */
+/* An interval's arms differ a little.  Their mean is given, unless that would seem to deny the verdict. */
 static const char *
 timing_cell(const Cell *cell)
 {
 	const ResultRow *row = cell->row;
 	const Figures *figures = &row->sides[0].figures;
-	double arm = fmax(row->high_pct - row->change_pct, row->change_pct - row->low_pct);
+	bool differs = row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER;
+	double half_width = (row->high_pct - row->low_pct) / 2;
+	double arm = differs ? fmin(half_width, fabs(row->change_pct)) : half_width;
 	int decimals = fabs(row->change_pct) < 99.95 && arm < 9.95;
 
 	if (cell->section->type == SECTION_COUNTS)
@@ -293,8 +295,7 @@ timing_cell(const Cell *cell)
 	if (!(arm < 1e4 && fabs(row->change_pct) < 1e5))
 		return psprintf("%s %s", as_change(row->change_pct),
 						row->verdict == VERDICT_UNDECIDED ? "?" : verdict_names[row->verdict]);
-	return psprintf("%+.*f+-%.*f %6s", decimals, row->change_pct, decimals,
-					decimals ? ceil(10 * arm) / 10 : ceil(arm),
+	return psprintf("%+.*f+-%.*f %6s", decimals, row->change_pct, decimals, arm,
 					row->verdict == VERDICT_UNDECIDED ? "?" : verdict_names[row->verdict]);
 }
 

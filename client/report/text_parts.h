@@ -20,7 +20,8 @@ typedef enum Brevity
 {
 	SAY_ALL,
 	SAY_LESS, /* no list of changed files, and only the grave warnings are spelt out */
-	SAY_LEAST /* and only the rows with a difference are explained */
+	SAY_LITTLE, /* and only the rows with a difference are explained */
+	SAY_LEAST /* and those are left to --full too */
 } Brevity;
 
 /* A row, with where it belongs. */

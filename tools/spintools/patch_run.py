@@ -43,7 +43,10 @@ class PatchRun:
 
     def _describe_changes(self) -> dict[str, str]:
         about = {"Base": self.changes[0].base.describe()}
-        if len(self.changes) > 1:
+        if len(self.changes) > 1 and not any("(" in text for change in self.changes for text in change.sources):
+            # With no subjects to quote, they fit on one line.
+            about["Patches"] = "; ".join(", ".join(change.sources) or "none" for change in self.changes)
+        elif len(self.changes) > 1:
             for number, (name, change) in enumerate(zip(self.request.version_names(), self.changes), 1):
                 sources = change.sources or ["none"]
                 more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""

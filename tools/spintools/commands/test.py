@@ -68,7 +68,9 @@ def main(words: list[str]) -> int:
         packages.install(["libipc-run-perl"])
     build, cluster = start_sandbox(["max_worker_processes=8"])
 
-    suites: list[Callable[[], object]] = [lambda: tally.regression_suite(build.make("installcheck"), build.folder)]
+    suites: list[Callable[[], object]] = [
+        lambda: tally.regression_suite(build.make("installcheck", "TAP_TESTS="), build.folder)
+    ]
     if not named:
         # None of these minds a busy machine, so they run together.
         run(build.make("t/unit/properties"), "the property tests do not build")
