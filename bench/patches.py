@@ -85,9 +85,8 @@ def harmless(tree: str) -> None:
     everything = []
     for number in range(int(os.environ.get("PATCHES", 20))):
         path = LOCK_FILES[number % 2]
-        which = ["s_lock", "lwlock"][number % 2]
-        everything += (measured := measure(tree, {path: harmless_edit(source(tree, path), number)}, "--rows", which))
-        summarize(f"patch {number}, {which}", measured, ("faster", "slower"))
+        everything += (measured := measure(tree, {path: harmless_edit(source(tree, path), number)}))
+        summarize(f"patch {number}, {Path(path).name}", measured, ("faster", "slower"))
     summarize("all", everything, ())
 
 

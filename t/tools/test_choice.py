@@ -28,12 +28,17 @@ class Choice(unittest.TestCase):
     def test_each_subject_has_a_control_where_there_is_room(self) -> None:
         def controls(two_servers: bool, instances: int) -> list[list[str]]:
             wishes = choice.Wishes(instances)
-            chosen = choice.default_lock_rows(["s_lock", "lwlock"], wishes)
+            chosen = choice.default_lock_rows(["s_lock", "lwlock"], [S_LOCK], wishes)
             return [list(each.sides) for each in choice.lock_questions(chosen, 3, two_servers, wishes) if each.control]
 
         self.assertEqual(controls(False, 1), [["base_s_lock", "control_s_lock"], ["base_lwlock", "control_lwlock"]])
         self.assertEqual(controls(True, 4), [["s_lock", "s_lock"], ["lwlock", "lwlock"]])
         self.assertEqual(controls(True, 3), [])
+
+    def test_the_wait_loop_alone_cannot_affect_an_lwlock_without_waiters(self) -> None:
+        for paths, has_row in (([S_LOCK, "doc/a.sgml"], False), ([S_LOCK, "src/include/storage/s_lock.h"], True)):
+            names = [row.name for row in choice.default_lock_rows(["s_lock", "lwlock"], paths, choice.Wishes(1))]
+            self.assertEqual(("lw_alone" in names, "lw_short" in names), (has_row, True))
 
     def test_paths_run_every_changed_function_and_nothing_else(self) -> None:
         for seed in range(300):

@@ -19,6 +19,9 @@ _OF_MAKE = re.compile(r"configure|.*[Mm]akefile.*|.*\.mk")
 
 QUEUE_OBJECTS = [f"src/backend/storage/ipc/{name}.o" for name in ("shm_mq", "latch", "waiteventset")]
 
+# An LWLock runs s_lock.c only when two processes meet at its wait list, which these rows do most.
+_FIGHT_OVER_A_WAIT_LIST = ("lw_read_50", "lw_short", "lw_crowded")
+
 # Two pairs of the base's instances.
 _INSTANCES_FOR_A_CONTROL = 4
 
@@ -102,12 +105,17 @@ class Wishes:
     own_workers: bool = False
 
 
-def default_lock_rows(subjects: Sequence[str], wishes: Wishes) -> list[Question]:
+def default_lock_rows(subjects: Sequence[str], paths: Collection[str], wishes: Wishes) -> list[Question]:
     if wishes.own_workload:
         return [rows.as_given(subject) for subject in subjects]
 
-    # A crowded row only repeats another at more workers, which --workers decides.
     every_row = [row for subject in subjects for row in rows.LOCK_ROWS[subject]]
+    if all(path.endswith("/s_lock.c") for path in in_the_server(paths)):
+        every_row = [
+            row for row in every_row if row.name in _FIGHT_OVER_A_WAIT_LIST or rows.subject_of(row) != "lwlock"
+        ]
+
+    # A crowded row only repeats another at more workers, which --workers decides.
     return [row for row in every_row if not (row.name.endswith("_crowded") and wishes.own_workers)]
 
 

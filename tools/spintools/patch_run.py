@@ -76,7 +76,7 @@ class PatchRun:
 
     def _lock_questions(self, locks: LockFindings) -> list[Question]:
         wishes, named = self.request.wishes, self.request.named_rows
-        chosen = named[0] if named else choice.default_lock_rows(locks.subjects, wishes)
+        chosen = named[0] if named else choice.default_lock_rows(locks.subjects, self.paths, wishes)
         return choice.lock_questions(chosen, len(self.changes), bool(locks.why_two_servers), wishes)
 
     def _needs_patched_servers(self, locks: LockFindings, lock_questions: Sequence[Question]) -> str:
