@@ -2,6 +2,7 @@
 use strict;
 use warnings;
 
+use Encode qw(decode);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use SpinTest qw(start_node query start_query finish);
 use Test::More;
@@ -10,7 +11,7 @@ my $node = start_node('docs', 'max_worker_processes = 80');
 my $examples = 0;
 
 query($node, 'CREATE ROLE alice');
-for my $page ('README.md', glob 'docs/*.md')
+for my $page ('README.md', glob 'docs/*.md docs/*/*.md')
 {
 	for my $sql (slurp_file($page) =~ /^```sql\n(.*?)^```/msg)
 	{
@@ -21,6 +22,7 @@ for my $page ('README.md', glob 'docs/*.md')
 	}
 	my $folder = $page =~ s{[^/]*$}{}r;
 	is_deeply([ grep { !-e "$folder$_" } slurp_file($page) =~ /\]\((?!https?:)([^)#]+)/g ], [], "$page: its links lead somewhere");
+	is_deeply([ grep { length > 100 && !/^[|]/ } split /\n/, decode('UTF-8', slurp_file($page)) ], [], "$page: its prose is wrapped");
 }
 cmp_ok($examples, '>=', 8, 'there are examples');
 
@@ -40,7 +42,8 @@ sub lists_all
 
 lists_all('lock and delay', 'SELECT lock_kind FROM spinlock_kinds() UNION SELECT delay FROM spinlock_delays()', table_entries('locks'));
 lists_all('warning and fact', 'SELECT warning FROM spinlock_warnings() UNION SELECT name FROM spinlock_environment()',
-	table_entries('explaining'));
+	table_entries('warnings'));
+lists_all('path', 'SELECT name FROM spinlock_paths()', table_entries('paths'));
 lists_all('workload field', q{SELECT attname FROM pg_attribute WHERE attrelid = 'spinlock_workload'::regclass}, table_entries('sql'));
 
 # A function has its arguments in a signature, and its columns in code style in the same section.

@@ -79,10 +79,13 @@ for my $release (@releases)
 		runs("$release: nor does compare", as_alice($kept, qw(compare s_lock tas)));
 	}
 
+	like(run_command(as_alice($kept, 'paths'))->{err}, qr/ALTER EXTENSION test_spinlock_contention UPDATE/, "$release: paths names the upgrade");
+
 	$node->safe_psql($kept, q{CREATE VIEW quick AS SELECT * FROM spinlock_run('tas', 1, duration => '4ms');
 		GRANT SELECT ON quick TO alice; ALTER EXTENSION test_spinlock_contention UPDATE});
 	is($node->safe_psql($kept, 'SET ROLE alice; SELECT workers FROM quick'), 1, "$release: the upgrade keeps views and grants");
 	runs("$release: and whoever could run spinbench still can", as_alice($kept, qw(compare s_lock tas)));
+	runs("$release: with paths too", as_alice($kept, qw(paths snapshot)));
 }
 
 my @files = glob 't/fixtures/*/*.json';

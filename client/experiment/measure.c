@@ -86,7 +86,7 @@ run_round(void *stage, const RoundPlan *plan, Measurement *by_side)
 		/* The row itself is the result, so the planner only has to count the round. */
 		by_side->tally = (Tally){.operations = 1, .elapsed_ns = plan->slices[0].measure_ns};
 		return run_lock_once(agenda->server, sides->names[0], &sides->workloads[0], task->workers,
-							 plan->slices[0].measure_ns, &task->run);
+							 by_side->tally.elapsed_ns, &task->run);
 	}
 	if (type < SECTION_SERVERS)
 		return run_one_server_round(agenda->server, sides, plan, by_side);
@@ -121,7 +121,7 @@ static bool
 profile_pass(Stage *stage, const Row *row, int pass)
 {
 	Task *task = row->subject;
-	Slice slices[MAX_SERVER_SIDES];
+	Slice slices[MAX_SERVER_SIDES] = {0};
 	RoundPlan plan = {row, .instance = pass % row->instances, .seed = pass, .slices = slices,
 					  .slice_count = row->side_count};
 	Measurement ignored[MAX_SERVER_SIDES] = {0};

@@ -147,14 +147,14 @@ pgbench_needs(const Tally *tally, int clients, int64 ids_used)
 }
 
 static bool
-take_turns(Pgbench *all, const RoundPlan *plan, Measurement *by_side)
+take_turns(Pgbench *all, const RoundPlan *plan, const Experiment *experiment, Measurement *by_side)
 {
 	int count = plan->row->side_count;
 	bool going;
 
 	for (int side = 0; side < count; side++)
 		kill(all[side].child.pid, SIGCONT);
-	going = pause_for(WARM_UP_NS(plan->row->workers), all->session->experiment);
+	going = pause_for(WARM_UP_NS(plan->row->workers), experiment);
 	for (int side = 0; going && side < count; side++)
 		if ((going = is_running(&all[side])))
 			kill(all[side].child.pid, SIGSTOP);
@@ -191,7 +191,7 @@ run_pgbench_round(const char *program, Session **sessions, const SideList *sides
 		if (going)
 			kill(all[side].child.pid, SIGSTOP);
 	}
-	going = going && take_turns(all, plan, by_side);
+	going = going && take_turns(all, plan, sessions[0]->experiment, by_side);
 
 	for (int side = 0; side < sides->count; side++)
 	{

@@ -26,11 +26,11 @@ wait_pool(const Row *row, int round)
 }
 
 /*
- * The time that a side really had in a round.  A hypervisor takes a CPU away for
- * milliseconds at a time, which is many quick slices, and all of that falls on the
- * side that was running.  So it is left out.  It cannot be told from a sleep, though,
- * and a side that sleeps would be excused less than one that spins.  So nothing is
- * left out unless all sides hardly sleep.
+ * The time that a side really had in a round.  The hypervisor or another process takes
+ * a CPU away for milliseconds at a time, which is many quick slices, and all of that
+ * falls on the side that was running.  So it is left out.  It cannot be told from a
+ * sleep, though, and a side that sleeps would be excused less than one that spins.  So
+ * nothing is left out unless all sides hardly sleep.
  */
 static int64
 usable_ns(const Row *row, const Measurement *by_side, int side)

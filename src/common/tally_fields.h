@@ -18,7 +18,7 @@ TALLY_FIELD(failures) /* transactions that failed */
 TALLY_FIELD(unproven_rounds) /* in which a path could not show that it did what it says */
 
 /* In quick slices, as means over the workers.  See usable_ns() in row.c. */
-TALLY_FIELD(absent_ns) /* time for which a worker that never slept had no CPU, nor waited for one */
+TALLY_FIELD(absent_ns) /* time for which a worker that never slept had no CPU */
 TALLY_FIELD(sleepy_ns) /* the length of the slices in which it did sleep */
 
 /* Round the slices, by the kernel's count for the CPUs in use. */

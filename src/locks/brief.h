@@ -2,7 +2,7 @@
  * brief.h
  *	  As ttas, with sleeps that stay brief.  It differs from s_lock only in
  *	  numbers of the wait loop, so it could replace the body of s_lock() alone.
- *	  docs/wait-loop.md has the search that chose them, and what they cost.
+ *	  docs/experiments/wait-loop.md says what they gain and cost.
  */
 #include "locks/parts/ttas_attempts.h"
 

@@ -5,7 +5,7 @@
  * A path is a few calls into the server that many workers repeat at once, such
  * as "pin a page, lock it, let it go".  Write a step function, describe it with
  * DEFINE_PATH in a file under paths/, and add its name to paths/list.h.
- * examples/xid_horizon.c is a whole one, and docs/paths.md has the commands.
+ * examples/xid_horizon.c is a whole one, and docs/own-workload.md has the commands.
  *
  * The callbacks run in a background worker that is connected to the caller's
  * database, and inside a transaction.  They may allocate and raise errors.  What

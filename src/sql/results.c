@@ -143,7 +143,7 @@ void
 add_sweep_rows(Rows *rows, const LocalExperiment *experiment)
 {
 	const Experiment *plan = &experiment->plan;
-	Datum workloads[MAX_SIDES];
+	Datum workloads[MAX_SIDES] = {0};
 
 	/* Only a path's workload differs from that of the side before it, and a path has no message. */
 	for (int side = 0; side < experiment->side_count; side++)

@@ -177,7 +177,7 @@ work_until_drained(SliceWork *work)
 	}
 }
 
-/* A worker that did not run, sleep or wait for a CPU was on one that the hypervisor had taken away. */
+/* A worker that neither ran nor slept had lost its CPU, to the hypervisor or to another process. */
 static void
 account_for_absence(Tally *used)
 {
@@ -189,7 +189,7 @@ account_for_absence(Tally *used)
 	if (used->voluntary_switches > 0)
 		used->sleepy_ns = length_ns / my.segment->workers;
 	else if (used->cpu_ns > 0)
-		used->absent_ns = Max(length_ns - used->cpu_ns - used->ready_ns, 0) / my.segment->workers;
+		used->absent_ns = Max(length_ns - used->cpu_ns, 0) / my.segment->workers;
 }
 
 static void

@@ -31,8 +31,11 @@ static emit_log_hook_type next_log_hook;
 static void
 copy_text(char *copy, size_t room, const char *text)
 {
-	int length = text != NULL ? (int) strlen(text) : 0;
+	int length;
 
+	if (text == NULL)
+		return;
+	length = (int) strlen(text);
 	length = OidIsValid(MyDatabaseId) ? pg_mbcliplen(text, length, (int) room - 1)
 									  : Min(length, (int) room - 1);
 	for (int i = 0; i < length; i++)

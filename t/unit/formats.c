@@ -173,7 +173,10 @@ measurements_read_back(void)
 		close_to(read.fairness, written.fairness, 1e-14) && read.warnings == written.warnings &&
 		read.should_wait == written.should_wait &&
 		read.waits_are_sampled == written.waits_are_sampled &&
-		memcmp(read.events, written.events, sizeof(WaitEvents)) == 0 &&
+		read.events->count == written.events->count &&
+		memcmp(read.events->names, written.events->names, sizeof(read.events->names)) == 0 &&
+		memcmp(read.events->sightings, written.events->sightings, sizeof(read.events->sightings)) ==
+		0 &&
 		!measurement_from_text("operations=1 elapsed_ns", &read) &&
 		!measurement_from_text("", &read);
 }

@@ -106,6 +106,7 @@ def profile_operations(
             patience=_PATIENCE + _PATIENCE_FOR_EACH * len(operations),
             stdin=statements,
             cwd=cluster.home,
+            env={"TMPDIR": str(cluster.home)},
             **server_user(),
         )
 
