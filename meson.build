@@ -24,7 +24,7 @@ spin_facts = custom_target('spinlock_build_facts',
   output: ['build_facts.h', 'custom_paths.h'],
   command: ['env', 'COMPILE=' + ' '.join(spin_compile), spin_shell, files('tools/build-facts'),
     spin_headers, '@OUTPUT0@'],
-  depends: generated_backend_headers,
+  input: generated_headers + generated_backend_headers,
   build_always_stale: true,
 )
 spin_includes = include_directories('.', 'src')

@@ -132,7 +132,12 @@ def a_short_survey(_cluster: Cluster) -> None:
     make.write_text('#!/bin/sh\nfor word; do case $word in DESTDIR=*) cp -R "$STAGED/." "${word#*=}" ;; esac; done\n')
     make.chmod(0o755)
     options = ["-c", "max_worker_processes=8", "--workers", "2", "--rounds", "2", "--duration", "8ms", "--full"]
-    checks.exits("tools/bench", 0, [PROJECT / "tools/bench", *options], {"PATH": f"{make.parent}:/usr/bin"})
+    checks.exits(
+        "tools/bench",
+        0,
+        [PROJECT / "tools/bench", *options],
+        {"PATH": f"{make.parent}:/usr/bin", "SPINLOCK_CACHE": "/run/cache"},
+    )
     checks.says("describes the machine", r"usable_cpus=48.*sockets=2, numa_nodes=2.*same core: \d.*remote: \d")
     checks.says(
         "asks about the sockets",

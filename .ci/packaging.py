@@ -124,9 +124,11 @@ def try_counts(build: ModuleBuild) -> None:
     atomics = [row["baseline_atomics"] for row in rows]
     checks.check("and the atomics of it, of two locks and of a snapshot", atomics == [2, 1, 2, 2], atomics)
 
-    command = ["tools/bench", "paths", "xid_horizon", "wal_insert", "--workers", "1,2", "--duration", "20ms"]
-    checks.exits("tools/bench paths", 0, command, {"CUSTOM_PATH": "examples/xid_horizon.c"})
+    command = ["tools/bench", "paths", "examples/xid_horizon.c", "wal_insert", "--workers", "1,2", "--duration", "20ms"]
+    checks.exits("tools/bench paths", 0, command)
     checks.says("sweeps the example and a path that writes", r"xid_horizon 2 \d.* wal_insert 2 \d")
+    checks.says("and says how to repeat that", "To repeat: CUSTOM_PATH=xid_horizon.c tools/bench paths xid_horizon")
+    checks.lacks("with the build of the last run", "compiling")
 
 
 def try_sandbox_and_ab(pg_config: str) -> None:

@@ -60,6 +60,7 @@ VERB SpinLockRelease(volatile slock_t *lock) {{ {DELAY} __atomic_store_n(&lock->
 EDITS: dict[str, list[Edit]] = {
     "slow": [SLOW_RELEASE],
     "lwlock": COUNT_CALLS,
+    "header-and-more": [SLOW_RELEASE, (f"{LMGR}/lwlock.c", r"\Z", "int\nLWLockUnused(void)\n{ return 1; }\n")],
     "start-up": [*COUNT_CALLS, (f"{LMGR}/lwlock.c", "pg_atomic_init_u32.*", r"\g<0> calls = 1;")],
     "comment": [(f"{LMGR}/s_lock.c", "^", "/* This moves every line down. */\n")],
     "ring": [("src/backend/storage/ipc/shm_mq.c", "return 1;", "return 2;")],
@@ -162,7 +163,7 @@ def try_one_server() -> None:
     checks.says(
         "names the base, the patch and the way", r"Base: commit \w{12}.*Patch: slow.patch .*inside one unpatched"
     )
-    checks.says("opens with the loss", "Answers - The patch is slower than the base")
+    checks.says("opens with the loss", "Answers( - CAUTION[^-]*)? - The patch is slower than the base")
     checks.says("says how exact its control is", r"control.*(no difference \(no change beyond|shows a difference)")
     checks.says("has the rows, their counts and a control", r"instr. atomics spin_alone 1 -.*spin_sleep .*spin_control")
     checks.lacks("of the spinlock alone, and none crowded at given counts", "lw_|spin_crowded")
@@ -182,6 +183,8 @@ def try_one_server() -> None:
     checks.exits("workloads of the user's", 0, command)
     checks.says("are timed", r"shared_pct=0 1 -\d\d.* shared_pct=100 1 -\d\d")
     checks.says("and the budget is repeated as it was given", "To repeat: .*--time-budget 5min")
+    checks.exits("a header, and a function that no lock row runs", 0, tool(patch("header-and-more"), *ONE_INSTANCE))
+    checks.says("has that function named", "Not run: LWLockUnused")
     checks.exits("a patch to the first spins_per_delay", 0, tool(patch("first-spins"), "--dry-run"))
     checks.says("reaches the timed code", "this will take")
 
@@ -243,6 +246,8 @@ def try_two_servers() -> None:
     rows = ["--with", own, "--with", PROJECT / "examples/xid_horizon.c", "--rows", "wal_insert"]
     checks.exits("but paths can be named and supplied", 0, tool(patch("common"), *rows, *ONE_INSTANCE))
     checks.says("and are timed and counted", r"Not run: shared_work .* wal_insert 1 .* my_query 1 .* xid_horizon 1 ")
+    checks.exits("a mistyped setting", 255, tool(patch("common"), "-c", "shared_bufers=1GB"))
+    checks.says("is not blamed on the patch", "^(?!.*BROKEN).*shared_bufers")
     own.write_text("SELECT nonesuch")
     checks.exits("a mistake in such SQL", 255, tool(patch("common"), "--with", own, *ONE_INSTANCE))
     checks.says("is not blamed on the patch", "my_query fails on the base too.*nonesuch")

@@ -3,7 +3,7 @@
  *	  A path of your own: every worker scans the process array for the oldest
  *	  transaction that is still running.  Try it with
  *
- *		CUSTOM_PATH=examples/xid_horizon.c tools/bench paths xid_horizon
+ *		tools/bench paths examples/xid_horizon.c
  *		tools/patch --tree DIR my.patch --with examples/xid_horizon.c
  */
 #include "postgres.h"

@@ -58,7 +58,7 @@ $job = spinbench($node, qw(paths lock_weak wal_flush), "$folder/mine.sql", qw(--
 	'--json', "$folder/paths.json", '--plot', "$folder/paths.svg");
 is_deeply([ map { scalar grep { $_->{latency_p99_ns} } @{ $_->{rows} } } @{ read_json("$folder/paths.json")->{sections} } ],
 	[ 2, 2, 2 ], 'spinbench sweeps paths, and a file of SQL as an editor saves it') or diag $job->{err};
-like($job->{out}, qr/p50 +p99.*^ +wal_flush +2 .*wal_flush: commits of/ms, 'and says what each stands for');
+like($job->{out}, qr/p50 +p99.*^ +wal_flush +2 .*^ +mine +2 .*wal_flush: commits of/ms, 'and says what each stands for');
 
 my $grid = 'ttas:min_sleep_us=50,100:max_pauses=1,8';
 my @variants = map { ("ttas:min_sleep_us=$_:max_pauses=1", "ttas:min_sleep_us=$_:max_pauses=8") } 50, 100;

@@ -87,6 +87,15 @@ like(run_as_alice(q{SELECT set_config('role', 'none', false)}), qr/42501: .*cann
 like(run_as_alice(q{SET log_statement = 'all'; SELECT 1}), qr/42501: .*log_statement/, q{nor change a superuser's setting});
 like(run_as_alice('CREATE TABLE own (n int); SELECT 1 / 0 FROM generate_series(1, 1)'), qr/22012: /, 'its error reaches the caller');
 ok(eventually(sub { leftovers() eq q{} }), 'and its set-up is removed');
+like(
+	error_of('SET ROLE alice', q{SET plpgsql.variable_conflict = use_column},
+		q{CALL spinlock_repeat('sql:SET plpgsql.variable_conflict = error; SELECT 1', 1)}, q{DO 'BEGIN END'}),
+	qr/WARNING.*permission denied to set parameter/,
+	q{a setting that is put back gains no superuser's authority});
+is( error_of('SET ROLE alice', 'CREATE TEMP TABLE events (worker int CHECK (false))', q{CALL spinlock_repeat('sql_insert', 1)}),
+	q{}, q{our own SQL does not find the caller's temporary tables});
+is( finish(start_query($node, q{CALL spinlock_repeat('sql:SET enable_sort = off; SELECT 1 / $1', 1)}, 'SHOW enable_sort', 'SHOW search_path'))->{out},
+	qq{on\n"\$user", public\n}, 'an error in the calling backend leaves its settings as they were');
 like(error_of(q{LOAD 'test_spinlock_contention'}, 'SET ROLE alice', 'SET test_spinlock_contention.disposable_cluster = on'),
 	qr/42501/, 'only a superuser calls a cluster disposable');
 like(

@@ -265,18 +265,28 @@ names_sql_file(const char *operand)
 
 /* A file of SQL stands for the path "sql", with the file's text as its argument. */
 static void
-read_sql_files(Words *operands)
+read_sql_files(Options *options)
 {
-	for_each(operand, operands)
+	for_each(operand, &options->operands)
 	{
-		StringInfo bytes = names_sql_file(*operand) ? read_whole_file(*operand) : NULL;
-		size_t size = bytes != NULL ? bytes->len : 0;
-		const char *text = bytes != NULL ? as_utf8(bytes->data, &size) : NULL;
+		const char *file = *operand;
+		const char *name = last_dir_separator(file) != NULL ? last_dir_separator(file) + 1 : file;
+		StringInfo bytes;
+		const char *text;
+		size_t size;
 
-		if (text != NULL && pg_encoding_verifymbstr(PG_UTF8, text, (int) size) != (int) size)
-			fail("could not read \"%s\": it is not UTF-8 text", *operand);
-		if (text != NULL)
-			*operand = psprintf("sql:%s", text);
+		if (!names_sql_file(file))
+			continue;
+		bytes = read_whole_file(file);
+		size = bytes->len;
+		text = as_utf8(bytes->data, &size);
+		if (pg_encoding_verifymbstr(PG_UTF8, text, (int) size) != (int) size)
+			fail("could not read \"%s\": it is not UTF-8 text", file);
+		if (strncmp(text, "\\set", 4) == 0 || strstr(text, "\n\\set") != NULL)
+			fail("\"%s\" is a pgbench script, as it has \\set; a path's SQL has $1 and $2 instead",
+				 file);
+		*operand = psprintf("sql:%s", text);
+		(void) list_add(&options->sql_files, (Fact){*operand, pnstrdup(name, strlen(name) - 4)});
 	}
 }
 
@@ -357,6 +367,6 @@ parse_options(int argc, char **argv)
 		options.time_budget = options.plan.seconds_left;
 	finish_repeat(&options, command);
 	if (options.command != COMMAND_REPORT)
-		read_sql_files(&options.operands);
+		read_sql_files(&options);
 	return options;
 }

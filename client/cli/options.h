@@ -47,6 +47,7 @@ typedef struct Options
 	const char *program; /* as we were called */
 	int64 began_at; /* a time budget covers connecting too */
 	Words operands; /* locks and paths, or the files of a report */
+	Facts sql_files; /* for each operand that was read from one, the file's short name */
 	Words repeat; /* the words of the command, less connections and files */
 
 	const char *dbname;

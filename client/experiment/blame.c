@@ -24,6 +24,14 @@ tells_of_crash(const char *line)
 	return strstr(line, "terminated by signal") || strstr(line, "PANIC:") || strstr(line, "TRAP:");
 }
 
+/* SIGKILL comes from the kernel's lack of memory, or from a person. */
+static bool
+tells_of_the_machine(const Words *log)
+{
+	return log->count > 0 &&
+		(strstr(log->items[0], "by signal 9") || strstr(log->items[0], "No space left"));
+}
+
 /* The lines from the first crash on, or else the last ones.  A tool's cluster logs beside its socket. */
 static Words
 read_log(const Session *session, const char *log_name, bool *crashed)
@@ -110,7 +118,8 @@ blame_patch_if_broken(Agenda *agenda)
 	log = read_log(fault->session, plan->log_name, &crashed);
 	side = fault->session == agenda->server ? side_that_ran(agenda->running, fault, &log)
 											: side_of_session(agenda, fault->session);
-	if (side == 0 || (agenda->running != NULL && section_of(agenda, agenda->running)->control))
+	if (side == 0 || tells_of_the_machine(&log) ||
+		(agenda->running != NULL && section_of(agenda, agenda->running)->control))
 		return;
 
 	(void) list_add(

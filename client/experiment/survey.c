@@ -96,6 +96,8 @@ plan_paths(Agenda *agenda)
 		Section heading = {SECTION_SWEEP, "Throughput by workers"};
 
 		heading.stands_for = find_fact(&available, *name);
+		if (*find_fact(&agenda->options->sql_files, *name) != '\0')
+			heading.name = find_fact(&agenda->options->sql_files, *name);
 		add_question(agenda, &(Question){heading, {1, name}, .default_fields = "think_ns=0"});
 	}
 }

@@ -13,6 +13,8 @@
 /* Of gains, and again of losses; the table has the rest. */
 #define MOST_NAMED 4
 
+#define USELESS_CONTROL_PCT 20
+
 /* The large effects of lock patches have needed about so many. */
 #define MANY_CPUS 32
 
@@ -216,7 +218,12 @@ put_verdicts(StringInfo out, const Result *result)
 {
 	bool faster = count_verdicts(result, VERDICT_FASTER) > 0;
 	bool slower = count_verdicts(result, VERDICT_SLOWER) > 0;
+	Findings controls = rows_with(result, VERDICT_UNDECIDED, true);
+	const Finding *control = widest_of(&controls, NULL);
 
+	if (control != NULL && largest_change(control->row) > USELESS_CONTROL_PCT)
+		put_answer(out,
+				   "CAUTION: this run was too noisy or too short to show small changes in speed.");
 	if (versions_of(result).count > 0)
 		put_version_answers(out, result);
 	else

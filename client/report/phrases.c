@@ -178,7 +178,8 @@ some_of(const Words *words, int most)
 													 : ", ",
 						 words->items[i]);
 	if (words->count > most)
-		appendStringInfo(text, " and %d more", words->count - most);
+		appendStringInfo(text, " and %d other%s", words->count - most,
+						 words->count - most > 1 ? "s" : "");
 	return text->data;
 }
 

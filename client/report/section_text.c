@@ -206,11 +206,12 @@ put_path_rates(StringInfo out, const Result *result)
 			const Figures *figures = &row->sides[0].figures;
 			double arm_pct = 100 * (figures->high / figures->ops_per_sec - 1);
 
-			add_table_row(&table, elided(row->sides[0].lock, 2 * LINE_WIDTH),
-						  psprintf("%.9g", row->workers), as_count(figures->ops_per_sec),
-						  arm_pct < 1000 ? psprintf("%.0f%%", ceil(arm_pct)) : "-",
-						  as_time(figures->latency_p50_ns), as_time(figures->latency_p99_ns),
-						  main_wait(&row->sides[0].wait_events));
+			add_table_row(
+				&table, elided(section->name ? section->name : row->sides[0].lock, 2 * LINE_WIDTH),
+				psprintf("%.9g", row->workers), as_count(figures->ops_per_sec),
+				arm_pct < 1000 ? psprintf("%.0f%%", ceil(arm_pct)) : "-",
+				as_time(figures->latency_p50_ns), as_time(figures->latency_p99_ns),
+				main_wait(&row->sides[0].wait_events));
 		}
 	}
 	put_table(out, &table);

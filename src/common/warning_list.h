@@ -37,7 +37,7 @@ WARNING_CODE(
 	"A lock without a shared mode took its readers exclusively; use lwlock or an rw_ kind to measure sharing.")
 WARNING_CODE(
 	short_run,
-	"The measured stretches were short beside the waits, stalls, queues or work in them, so a longer run may differ; raise the duration.")
+	"The measured stretches were short beside the waits, stalls, queues or work in them, so a longer run may differ; raise the duration or time budget.")
 WARNING_CODE(
 	timing_cost,
 	"Sampling waits reads the clock twice in every acquisition of this lock, which lowers its rate; compare rates without sample_waits.")
@@ -55,7 +55,7 @@ WARNING_CODE(
 	"The longest waits were cut off where a measured stretch ended, so they last at least as long as shown; a single long run shows them whole.")
 WARNING_CODE(
 	overlap,
-	"One server's turn often ran into the other's, so they disturbed each other; raise the duration or use fewer workers.")
+	"One server's turn often ran into the other's, so they disturbed each other; raise the duration or time budget, or use fewer workers.")
 WARNING_CODE(
 	failed_transactions,
 	"Over 0.1% of pgbench's transactions failed, and only the others are counted; check the script and the isolation level.")

@@ -18,6 +18,7 @@
 #include "leader/alone.h"
 #include "leader/launcher.h"
 #include "operations/scratch.h"
+#include "operations/script.h"
 
 static ALWAYS_INLINE void
 repeat_step(Participant *me, int operations)
@@ -76,6 +77,7 @@ end_early(int code, Datum in_database)
 	if (!DatumGetBool(in_database))
 		return;
 	AbortCurrentTransaction();
+	restore_script_settings();
 	if (IsUnderPostmaster)
 		have_scratch_removed();
 	release_scratch();

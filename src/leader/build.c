@@ -58,7 +58,8 @@ file_hash(const char *path)
 	pg_cryptohash_free(context);
 	if (!ok)
 		return NULL;
-	hex_encode((const char *) digest, HASH_DIGITS / 2, hex);
+	for (size_t i = 0; i < HASH_DIGITS / 2; i++)
+		snprintf(hex + 2 * i, 3, "%02x", digest[i]);
 	return hex;
 }
 

@@ -3,9 +3,9 @@
  *	  All that you need in order to add one of the server's paths.
  *
  * A path is a few calls into the server that many workers repeat at once, such
- * as "pin a page, lock it, let it go".  Write a step function, describe it with
- * DEFINE_PATH in a file under paths/, and add its name to paths/list.h.
- * examples/xid_horizon.c is a whole one, and docs/own-workload.md has the commands.
+ * as "pin a page, lock it, let it go".  Write a step function, and describe it
+ * with DEFINE_PATH.  examples/xid_horizon.c is a whole one.  docs/own-workload.md
+ * says how to run such a file, and how to add it to paths/ for good.
  *
  * The callbacks run in a background worker that is connected to the caller's
  * database, and inside a transaction.  They may allocate and raise errors.  What
@@ -39,7 +39,7 @@ typedef struct PathWorker
 	uint64 random;
 } PathWorker;
 
-/* Only the first three and "step" must be given. */
+/* "stresses", "stands_for", "step" and "proof" must be given.  DEFINE_PATH fills in the name. */
 typedef struct Path
 {
 	const char *name;
@@ -70,7 +70,8 @@ typedef struct Path
 	/*
 	 * How the path shows that it did what it says, in words and as a function for
 	 * every worker to call at the end.  A patch may rightly change the server's
-	 * counters, so false only gives the warning "unproven".
+	 * counters, so false only gives the warning "unproven".  If every step checks
+	 * its own result, the words are enough.
 	 */
 	const char *proof;
 	bool (*prove)(PathWorker *me);

@@ -46,3 +46,13 @@ why_unavailable(const Path *path)
 						path->harm);
 	return path->lacks != NULL ? path->lacks() : NULL;
 }
+
+const char *
+list_paths(void)
+{
+	const char *names[lengthof(all_paths)] = {0};
+
+	for (int i = 0; all_paths[i] != NULL; i++)
+		names[i] = all_paths[i]->name;
+	return list_names(names);
+}

@@ -12,6 +12,7 @@ extern const Path *const all_paths[];
 
 /* Both return NULL if there is none. */
 extern const Path *find_path(const char *text);
+extern const char *list_paths(void);
 extern const char *why_unavailable(const Path *path);
 
 #endif /* OPERATIONS_PATH_LIST_H */

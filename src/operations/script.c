@@ -26,11 +26,15 @@
 
 #define WRITING_NEEDS "SQL that writes needs " MODULE_NAME ".disposable_cluster to be on"
 
+/* Our scripts run as a superuser, so they must not find the caller's temporary tables first. */
+#define OUR_SEARCH_PATH "pg_catalog, pg_temp"
+
 typedef struct Setting
 {
 	const char *name;
 	const char *value;
 	char *value_before;
+	bool was_placeholder; /* for a module that had not been loaded */
 } Setting;
 
 typedef struct Script
@@ -47,6 +51,9 @@ typedef struct Script
 	Oid own_role;
 	int own_context;
 } Script;
+
+/* The script whose settings are in force, or NULL. */
+static const Script *applied;
 
 static Oid parameter_types[] = {INT4OID, INT8OID};
 
@@ -107,7 +114,7 @@ script_for(PathWorker *me, const char *text, ScriptAuthor author)
 {
 	const Caller *caller = &me->participant->segment->caller;
 	Script *script = parse_script(text);
-	const char *others = author == USERS_SCRIPT ? caller->search_path : "pg_catalog";
+	const char *others = author == USERS_SCRIPT ? caller->search_path : OUR_SEARCH_PATH;
 	char *search_path = psprintf("%s%s%s", scratch_schema(me->participant->side_number),
 								 others[strspn(others, " ")] != '\0' ? ", " : "", others);
 
@@ -168,6 +175,12 @@ run_statement(PathWorker *me, const Script *script, const char *statement)
 	return rows;
 }
 
+static bool
+is_placeholder(const char *name)
+{
+	return (GetConfigOptionFlags(name, true) & GUC_CUSTOM_PLACEHOLDER) != 0;
+}
+
 /* Another side may run in this worker with other settings, so each puts back what it found. */
 static void
 apply_settings(const Script *script)
@@ -181,7 +194,9 @@ apply_settings(const Script *script)
 		const char *before = GetConfigOption(setting->name, true, false);
 
 		setting->value_before = before != NULL ? pstrdup(before) : NULL;
+		setting->was_placeholder = is_placeholder(setting->name);
 	}
+	applied = script;
 	take_on_role(script);
 	foreach(cell, script->settings)
 		SetConfigOption(((Setting *) lfirst(cell))->name, ((Setting *) lfirst(cell))->value,
@@ -189,19 +204,34 @@ apply_settings(const Script *script)
 	commit_in_role(script, callers);
 }
 
-static void
-restore_settings(const Script *script)
+/*
+ * Anyone may give a placeholder any value, which the server checks against their rights
+ * once its module is loaded.  So such a value goes back only as the script's role, and
+ * only while it is still a placeholder.  This needs no transaction.
+ */
+void
+restore_script_settings(void)
 {
+	const Script *script = applied;
 	ListCell *cell;
 
+	if (script == NULL)
+		return;
+	applied = NULL;
+	SetUserIdAndSecContext(script->role, script->own_context);
 	foreach(cell, script->settings)
 	{
 		Setting *setting = lfirst(cell);
+		bool unchecked = is_placeholder(setting->name);
 
-		SetConfigOption(setting->name, setting->value_before, PGC_SUSET, PGC_S_SESSION);
+		(void) set_config_option(
+			setting->name, setting->was_placeholder && !unchecked ? NULL : setting->value_before,
+			unchecked ? PGC_USERSET : PGC_SUSET, PGC_S_SESSION, GUC_ACTION_SET, true, DEBUG1,
+			false);
 		if (setting->value_before != NULL)
 			pfree(setting->value_before);
 	}
+	SetUserIdAndSecContext(script->own_role, script->own_context);
 }
 
 void
@@ -216,7 +246,7 @@ set_script_up(PathWorker *me, const char *text, ScriptAuthor author)
 	run_statement(me, script,
 				  psprintf("CREATE SCHEMA %s", scratch_schema(me->participant->side_number)));
 	foreach(cell, script->set_up) run_statement(me, script, lfirst(cell));
-	restore_settings(script);
+	restore_script_settings();
 }
 
 void
@@ -232,7 +262,7 @@ join_script(PathWorker *me, const char *text, ScriptAuthor author)
 	SPI_keepplan(script->plan);
 	SPI_finish();
 	commit_in_role(script, callers);
-	restore_settings(script);
+	restore_script_settings();
 }
 
 void
@@ -260,7 +290,7 @@ plan_and_run_statement(PathWorker *me)
 void
 leave_script(PathWorker *me)
 {
-	restore_settings(me->state);
+	restore_script_settings();
 }
 
 int64
@@ -284,6 +314,6 @@ query_value(PathWorker *me, const char *query)
 	value = value != NULL ? MemoryContextStrdup(callers, value) : NULL;
 	SPI_finish();
 	commit_in_role(script, callers);
-	restore_settings(script);
+	restore_script_settings();
 	return value;
 }

@@ -34,4 +34,7 @@ extern int64 rows_processed(PathWorker *me);
 /* Runs a query of ours as a superuser, and returns its one value as text, or NULL. */
 extern char *query_value(PathWorker *me, const char *query);
 
+/* For after an error in a backend that goes on living. */
+extern void restore_script_settings(void);
+
 #endif /* OPERATIONS_SCRIPT_H */

@@ -43,8 +43,8 @@ choose_side(const char *name, const Workload *workload)
 	if (find_path(kind) == NULL && find_name(kind, lock_kind_names()) < 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("unknown lock kind \"%s\"", kind),
-				errhint("Valid names are: %s; and the paths that spinlock_paths() lists.",
-						list_names(lock_kind_names())));
+				errhint("Valid names are: %s; and the paths %s.", list_names(lock_kind_names()),
+						list_paths()));
 	side = side_named(name, workload);
 	if (side.operation->accept != NULL)
 		side.operation->accept(&side);

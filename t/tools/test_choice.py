@@ -25,6 +25,10 @@ class Choice(unittest.TestCase):
         )
         self.assertEqual(choice.without_effect(["configure.ac", "configure", "meson.build"]), {})
 
+    def test_only_the_servers_own_source_can_be_called_the_same(self) -> None:
+        others = ["contrib/postgres_fdw/deparse.c", "src/backend/catalog/system_views.sql", "src/bin/psql/help.c"]
+        self.assertEqual(choice.not_compared([S_LOCK, "src/pl/plpgsql/src/pl_exec.c", "doc/a.sgml", *others]), others)
+
     def test_each_subject_has_a_control_where_there_is_room(self) -> None:
         def controls(two_servers: bool, instances: int) -> list[list[str]]:
             wishes = choice.Wishes(instances)
@@ -135,4 +139,6 @@ class MachineCode(unittest.TestCase):
         self.assertEqual(self.changed(source, "\n\n" + source), set())
         self.assertEqual(self.changed(source, source.replace('"two"', '"three"')), {"second"})
         self.assertEqual(self.changed(source, source.replace("while", 'if (n & 1) say("odd", 0); while')), {"first"})
+        aligned = source.replace("void first", "__attribute__((aligned(256))) void first")
+        self.assertEqual(self.changed(source, aligned), {"first"})
         self.assertEqual(self.changed(source, source.replace("[4]", "[8]").replace("= 1", "= 2")), {"table", "limit"})

@@ -1,11 +1,11 @@
-"""Reading callgrind's files, laying code out, and a user's file of SQL."""
+"""Reading callgrind's files, laying code out, blaming a patch, and a user's file of SQL."""
 
 import random
 import tempfile
 import unittest
 from pathlib import Path
 
-from spintools import counts, lock_copies, rows
+from spintools import counts, lock_copies, outcomes, rows
 from spintools.console import Failure
 
 
@@ -29,6 +29,18 @@ class Callgrind(unittest.TestCase):
         summary = counts.summarize(patched, base)
         self.assertEqual((summary.instructions, summary.atomics, summary.instructions_spread), (63, 2, 2))
         self.assertEqual(summary.changes, ["grown: +3 instructions, +1 atomics", "gone: -99 instructions"])
+
+    def test_a_lock_is_counted_in_the_mode_that_is_timed(self) -> None:
+        readers = next(row for row in rows.LOCK_ROWS["lwlock"] if row.name == "lw_read_90")
+        for given, modes in {"": {True}, "0,50": {False}, "0,100": {False, True}}.items():
+            self.assertEqual(counts.shared_modes(readers, given), modes)
+
+
+class Blame(unittest.TestCase):
+    def test_a_lack_of_memory_is_not_the_patchs_fault(self) -> None:
+        for number, raised in ((9, Failure), (11, outcomes.Broken)):
+            with self.assertRaises(raised), outcomes.blaming("v1", "row", f"was terminated by signal {number}".strip):
+                raise Failure("a query failed")
 
 
 class Layouts(unittest.TestCase):

@@ -18,7 +18,7 @@ from spintools.console import say
 from spintools.installation import Installation
 from spintools.intake.change import Change
 from spintools.intake.tree import Tree
-from spintools.module import ModuleBuild, copy_sources, sources_hash
+from spintools.module import ModuleBuild, cached_build
 from spintools.processes import capture, in_parallel, make_command, run
 from spintools.recipes import Recipe, recipe_for
 
@@ -121,19 +121,7 @@ class ServerBuild:
         return binaries
 
     def module(self, variables: Sequence[str]) -> ModuleBuild:
-        """The extension and spinbench for this server.  Servers with the same headers and flags share an entry."""
-        folder = self.installation.folder("includedir-server")
-        headers = [file.read_bytes() for file in sorted(folder.rglob("*.h"))]
-        key = cache.short_hash(sources_hash(), self.prefix, headers, self.installation.ask("cflags"), variables)
-        entry = cache.builds_folder() / key
-        if not cache.is_complete(entry):
-            say(f"compiling the extension for {self.name}")
-            run(
-                ModuleBuild(self.installation, copy_sources(entry), variables).make("all"),
-                "the extension does not build",
-            )
-        cache.keep(entry)
-        return ModuleBuild(self.installation, entry, variables).copy()
+        return cached_build(self.installation, variables, self.name, self.prefix)
 
 
 class BaseBuild(ServerBuild):

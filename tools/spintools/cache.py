@@ -88,7 +88,7 @@ def locked() -> Iterator[None]:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        say("waiting for another tools/patch to finish building")
+        say("waiting for another run to finish building")
         fcntl.flock(lock, fcntl.LOCK_EX)
     try:
         _remove_unfinished()

@@ -16,6 +16,7 @@ _NOT_IN_THE_SERVER = re.compile(r"(doc|src/test|src/tools)/.*|.*README.*|.*\.md|
 _OF_MESON = re.compile(r"(.*/)?meson(\.build|_options\.txt|\.options)")
 _OF_AUTOCONF = re.compile(r"configure\.(ac|in)|aclocal\.m4|config/.*\.m4")
 _OF_MAKE = re.compile(r"configure|.*[Mm]akefile.*|.*\.mk")
+_COMPARED = re.compile(r"(src/(backend|common|include|pl/plpgsql|port|timezone)|contrib/pg_stat_statements)/.*\.[chyl]")
 
 QUEUE_OBJECTS = [f"src/backend/storage/ipc/{name}.o" for name in ("shm_mq", "latch", "waiteventset")]
 
@@ -68,6 +69,11 @@ def without_effect(paths: Collection[str]) -> dict[str, str]:
 def in_the_server(paths: Collection[str]) -> list[str]:
     ignored = (_NOT_IN_THE_SERVER, _OF_MESON, _OF_AUTOCONF)
     return [path for path in paths if not any(pattern.fullmatch(path) for pattern in ignored)]
+
+
+def not_compared(paths: Collection[str]) -> list[str]:
+    """The changed files that cannot show in the machine code that we compare, such as SQL or a client's source."""
+    return [path for path in in_the_server(paths) if not (_COMPARED.fullmatch(path) or _OF_MAKE.fullmatch(path))]
 
 
 def lock_code(paths: Collection[str]) -> list[str]:

@@ -9,12 +9,12 @@ import signal
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Optional
+from typing import Callable, Optional
 
 from spintools import EXTENSION, scratch
 from spintools.console import Failure, as_text, say
 from spintools.installation import Installation, find_postgres
-from spintools.module import ModuleBuild, fresh_build
+from spintools.module import ModuleBuild, build_for_sandbox
 from spintools.processes import Job, Word, capture, cpu_count, give_to_server_user, run, server_user
 
 # A cluster logs to this file, in the folder of its socket.
@@ -181,12 +181,16 @@ def start_cluster(programs: Path, settings: Sequence[str] = ()) -> Cluster:
     return cluster
 
 
-def start_sandbox(settings: Sequence[str] = (), for_paths: bool = False) -> tuple[ModuleBuild, Cluster]:
+def start_sandbox(
+    settings: Sequence[str] = (),
+    for_paths: bool = False,
+    builder: Callable[[Installation], ModuleBuild] = build_for_sandbox,
+) -> tuple[ModuleBuild, Cluster]:
     """All from a bare machine to a cluster in use."""
     forget_connection_settings()
     installation = find_postgres()
-    say(f"building for {installation.ask('version')}")
-    build = fresh_build(installation)
+    say(f"using {installation.ask('version')}")
+    build = builder(installation)
     programs = build.install_in_shadow()
     cluster = start_cluster(programs, [*(path_settings(programs) if for_paths else []), *settings])
     cluster.use()

@@ -67,10 +67,10 @@ def read_profile(text: str, operations: int) -> Profile:
     return {name: (instructions / operations, atomics / operations) for name, (instructions, atomics) in totals.items()}
 
 
-def reads_shared(question: Question) -> bool:
-    """A row that mixes readers and writers is counted in the mode that it takes most."""
-    share = re.search(r"shared_pct=(\d+)", question.fields)
-    return bool(share and int(share[1]) > 50)
+def shared_modes(question: Question, given_pct: str = "") -> set[bool]:
+    """Whether it takes a lock mostly in shared mode.  The user's list of percentages may give both answers."""
+    percentages = given_pct or "".join(re.findall(r"shared_pct=(\d+)", question.fields)) or "0"
+    return {float(percentage) > 50 for percentage in percentages.split(",")}
 
 
 def _batch_size(operation: Operation) -> int:
@@ -153,7 +153,7 @@ def distinct(questions: Sequence[Question]) -> list[Question]:
     firsts: dict[object, Question] = {}
     for question in questions:
         if question.counted:
-            firsts.setdefault((*question.sides, reads_shared(question)), question)
+            firsts.setdefault((*question.sides, *shared_modes(question)), question)
     if not firsts:
         raise Failure("nothing could be counted: a ring takes more than one process")
     return list(firsts.values())

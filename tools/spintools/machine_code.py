@@ -20,12 +20,19 @@ SECTION_FOR_EACH = ["-ffunction-sections", "-fdata-sections"]
 # With these, a change shows in the function that has it, and not in that one's callers.  They are quick to compile.
 NO_INLINING = ["-O0", "-U_FORTIFY_SOURCE"]
 
-_SERVER_OBJECTS = ("src/backend/**/*.o", "src/common/*_srv.o", "src/port/*_srv.o", "src/timezone/*.o", "contrib/**/*.o")
+_SERVER_OBJECTS = (
+    "src/backend/**/*.o",
+    "src/common/*_srv.o",
+    "src/port/*_srv.o",
+    "src/timezone/*.o",
+    "src/pl/**/*.o",
+    "contrib/**/*.o",
+)
 
 # Labels that the compiler numbers through a whole file, and the numbers that it adds to local names.
 _LOCAL_LABEL = re.compile(r"\.L[\w.]*\d+")
 _NUMBERED_NAME = re.compile(r"(?<=[A-Za-z_])\.\d+\b")
-_ONLY_BOOKKEEPING = re.compile(r"\s*(#|//|\.(cfi_|loc|file|ident|size|type|section|text|previous|addrsig|p2align))")
+_ONLY_BOOKKEEPING = re.compile(r"\s*(#|//|\.(cfi_|loc|file|ident|size|type|section|text|previous|addrsig))")
 
 
 def _without_numbering(lines: list[str], constants: dict[str, str]) -> str:
@@ -51,7 +58,7 @@ def symbols_in(assembly: str) -> dict[str, str]:
         label = re.match(r"([\w.$]+):", line)
         if common := re.match(r"\s*\.l?comm\s+([\w$]+)", line):
             blocks.setdefault(common[1], []).append(line)
-        elif re.match(r"\s*\.(globl|local|weak|hidden|b?align|set)\b", line):
+        elif re.match(r"\s*\.(globl|local|weak|hidden|(b|p2)?align|set)\b", line):
             # These come before the label of what they speak of.
             pending += [line] if "align" in line else []
         elif label and re.match(r"\.L(C(?!OLD)|\.str|\.__)", label[1]):
@@ -63,7 +70,8 @@ def symbols_in(assembly: str) -> dict[str, str]:
         elif re.match(r"\s*\.(section\s+\.)?text", line):
             current = function
         elif line.strip() and not _ONLY_BOOKKEEPING.match(line) and not re.match(r"\.L(COLD|HOT|FB|FE|func)", line):
-            current.append(line)
+            current += [*pending, line]
+            pending = []
     texts = {name: repr(lines) for name, lines in constants.items()}
     return {name: _without_numbering(lines, texts) for name, lines in blocks.items() if name != "__func__"}
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spintools import EXTENSION, PROJECT, cache, scratch
-from spintools.console import Failure
+from spintools.console import Failure, say
 from spintools.installation import Installation, make_shadow
 from spintools.processes import Word, capture, have, make_command, run
 from spintools.recipes import Recipe, recipe_for
@@ -93,6 +93,29 @@ class ModuleBuild:
         return name, recipe_for(
             self.make("--old-file=build_facts.h", "--old-file=custom_paths.h"), self.folder, name, f"{EXTENSION}.o"
         )
+
+
+def cached_build(installation: Installation, variables: Sequence[str], name: str, *identity: object) -> ModuleBuild:
+    """A private copy of a finished build.  Servers with the same headers, flags and "identity" share one.
+
+    The caller holds the cache's lock.  It has no custom lock or path; make adds those to the copy.
+    """
+    headers = [file.read_bytes() for file in sorted(installation.folder("includedir-server").rglob("*.h"))]
+    key = cache.short_hash(sources_hash(), headers, installation.ask("cflags"), variables, identity)
+    entry = cache.builds_folder() / key
+    if not cache.is_complete(entry):
+        say(f"compiling the extension for {name}")
+        build = ModuleBuild(installation, copy_sources(entry), variables)
+        run(build.make("all", "CUSTOM_LOCK=", "CUSTOM_PATH="), "the extension does not build")
+    cache.keep(entry)
+    return ModuleBuild(installation, entry, variables).copy()
+
+
+def build_for_sandbox(installation: Installation) -> ModuleBuild:
+    compiler = capture(["sh", "-c", f"{installation.ask('cc')} --version; cc --version"]).stdout
+    flags = [os.environ.get(name) for name in ("COPT", "PROFILE", "CFLAGS", "CLIENT_CFLAGS", "PG_LDFLAGS", "MAKEFLAGS")]
+    with cache.locked():
+        return cached_build(installation, [], installation.ask("version"), installation.pg_config, compiler, flags)
 
 
 def fresh_build(installation: Installation, *variables: str) -> ModuleBuild:

@@ -10,6 +10,8 @@ from typing import Any, Callable, Optional
 
 from spintools.console import EXIT_ERROR, Failure, printable, without_paths
 
+_OF_THE_MACHINE = re.compile("No space|disk is full|MB free|huge pages|Cannot allocate|by signal 9|administrator")
+
 
 class NothingToMeasure(Exception):
     """Its text says why."""
@@ -36,12 +38,10 @@ def blaming(side: str, row: str, log: Callable[[], str]) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        if re.search(
-            "No space|disk is full|MB free|huge pages|no loaded module|Cannot allocate|administrator", str(failure)
-        ):
-            raise
         what, _, output = str(failure).partition(":\n")
         server_log = log()
+        if _OF_THE_MACHINE.search(str(failure) + _telling_part(server_log)):
+            raise
         if "terminated by signal" in server_log + output:
             what = "the server crashed"
         elif server_log and output:

@@ -120,12 +120,15 @@ class PatchRun:
                     base, version.build, sources
                 )
         linked_alike = all(base.link_recipe().words == each.build.link_recipe().words for each in versions)
-        if not locks.subjects and not any(version.changed for version in versions) and linked_alike:
+        if locks.subjects or any(version.changed for version in versions) or not linked_alike:
+            return
+        if not (others := choice.not_compared(self.paths)):
             raise NothingToMeasure(
                 f"The patch changes {some_of(self.paths)}, but the server compiles to the same machine code on this "
                 f"{platform.machine()}. So the change is compiled out for this CPU or these options, "
                 "or alters only comments."
             )
+        self.about["Not examined"] = f"{some_of(others)}; the server's own machine code is the same"
 
     def _module(self, build: ServerBuild, locks: LockFindings) -> ModuleBuild:
         module = build.module([f"FORGONE_FACTS={' '.join(locks.forgone)}"])
@@ -179,13 +182,10 @@ class PatchRun:
         if picked.left_out and named is None:
             self.about["Other rows"] = f"{some_of(picked.left_out, 5)} also run changed code; see --rows"
         if not chosen and not lock_rows and not request.pgbench:
-            what = (
-                f"It changes the machine code of {some_of(sorted({each.name for each in changed}))}"
-                if changed
-                else "It changes how the server is linked"
-            )
+            names = some_of(sorted({each.name for each in changed}))
+            what = f"the machine code of {names}" if changed else "how the server is linked, or files beside it"
             self.about.pop("Not run", None)
-            raise NothingToMeasure(f"{what}, which none of our rows runs. {_HOW_TO_SUPPLY}")
+            raise NothingToMeasure(f"It changes {what}, which none of our rows runs. {_HOW_TO_SUPPLY}")
         if chosen:
             spinbench_options.check_suits_paths(request.arguments)
         return chosen

@@ -45,6 +45,9 @@ class PatchServers:
         began_at = time.monotonic()
         self._by_side[0].fill()
         patience = 30 + 10 * (time.monotonic() - began_at)
+        if self._request.settings:
+            # A mistake in them must not be blamed on the patch.
+            self._by_side[0].start_copy(self._request.settings).remove()
 
         def fill(side: int) -> None:
             template = self._by_side[side]
@@ -65,11 +68,14 @@ class PatchServers:
     def trace(self, paths: Sequence[PathRow]) -> dict[str, dict[str, float]]:
         """For each path that can run, its calls in a second of each function of the changed files."""
         calls: dict[str, dict[str, float]] = {}
+
+        # pgbench's tables may need more buffers than some paths can work with.
+        buffers = [each for each in self._request.sizes.settings() if self._request.pgbench and "buffers" in each]
         for version, template in zip(self._versions, self._by_side[1:]):
             server = TracedServer(version.build, {symbol.object_file for symbol in version.changed}, template)
             side = self._side_name(version)
             with blaming(side, _SETTING_UP, server.cluster.whole_log):
-                available = server.start(self._request.settings)
+                available = server.start([*buffers, *self._request.settings])
             for path in (path for path in paths if path.in_extension.partition(":")[0] in available):
                 try:
                     with blaming(side, f"{path.name}, as it was tried out", server.cluster.whole_log):
@@ -87,9 +93,13 @@ class PatchServers:
         def job_of(question: Question, side: int) -> tuple[Template, counts.Operation]:
             template = self._by_side[side] if question.two_servers else self._with_copies
             assert template is not None
-            return template, counts.Operation(question.sides[side], counts.reads_shared(question))
+            return template, counts.Operation(question.sides[side], True in modes_of(question))
+
+        def modes_of(question: Question) -> set[bool]:
+            return counts.shared_modes(question, self._request.arguments.last("--shared-pct"))
 
         countable = [q for q in questions if q.sides and not q.control and "pattern=" not in q.fields]
+        countable = [q for q in countable if len(modes_of(q)) == 1]
         jobs = list(dict.fromkeys(job_of(each, side) for each in countable for side in range(len(each.sides))))
         templates = list(dict.fromkeys(template for template, _ in jobs))
 

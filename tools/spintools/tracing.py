@@ -30,6 +30,7 @@ class TracedServer:
         self.cluster = Cluster(template.programs, template.cluster)
         self.cluster.server = template.programs / f"postgres-{self._folder.name}"
         targets = [target for target in targets if (build.source / source_of(target)).exists()]
+        targets = [target for target in targets if not target.startswith("src/pl/")]  # libraries of several files
         self._link(dict(zip(targets, in_parallel(self._compile, targets))))
 
     def _compile(self, target: str) -> Path:

@@ -30,7 +30,7 @@ class LockFindings:
     subjects: list[str]  # the locks, and the ring, whose timed code some version changes
     why_two_servers: str  # empty if the versions' locks can take turns inside the base's server
     timed_functions: set[str]  # that the subjects' rows run
-    changed_functions: set[str]  # in the lock code, if a version changes no header
+    changed_functions: set[str]  # in the lock code's own files
 
     def run_the_whole_change(self) -> bool:
         """If so, there is no need to build a patched server."""
@@ -70,7 +70,9 @@ def examine_locks(base: BaseBuild, versions: Sequence[Version]) -> LockFindings:
             findings = dataclasses.replace(findings, subjects=[*locks, "ring"])
 
         # A lock's header reaches all its users, and the lock's own rows stand for them.
-        if locks and not choice.changes_a_header(paths):
-            changed = machine_code.changed_symbols(base, version.build, LOCK_OBJECTS, *machine_code.NO_INLINING)
+        in_lwlock = [each for each in LOCK_OBJECTS if "lwlock" in each and machine_code.source_of(each) in paths]
+        if locks:
+            objects = in_lwlock if choice.changes_a_header(paths) else LOCK_OBJECTS
+            changed = machine_code.changed_symbols(base, version.build, objects, *machine_code.NO_INLINING)
             findings.changed_functions.update(each.name for each in changed if each.is_function)
     return findings

@@ -7,17 +7,19 @@ From a bare machine to figures: builds, starts a throw-away cluster, prints
 "spinbench survey" and the time of a ring as in test_shm_mq, and cleans up.
 Takes the time given, or else under 2 minutes and 2 s for each CPU beyond 16.
 "paths" shows where each of the server's paths stops scaling, and "counts" the
-instructions of one operation.  With a command such as "compare s_lock ttas" it
-runs only that; see "tools/bench run --help".  -c, PG_CONFIG, CUSTOM_LOCK and
-CUSTOM_PATH are as for tools/sandbox.
+instructions of one operation.  A PATH may be a FILE.sql or a FILE.c of yours.
+With a command such as "compare s_lock ttas" or "report FILE" it runs only that;
+see "tools/bench run --help".  -c, PG_CONFIG, CUSTOM_LOCK and CUSTOM_PATH are as
+for tools/sandbox.
 """
 
+import os
 from pathlib import Path
 
 from spintools import counts, rows, spinbench_options
 from spintools.arguments import exit_with_help, largest_count, read_arguments, seconds
 from spintools.cluster import check_setting, room_for, start_sandbox
-from spintools.console import say, without_paths
+from spintools.console import Failure, say, without_paths
 from spintools.plan import Budget, Plan, Question
 from spintools.processes import run, run_in_front
 
@@ -70,14 +72,28 @@ def _count(words: list[str], plan: Plan, settings: list[str]) -> int:
     return run_in_front(["spinbench", "patch", plan.option(), *options])
 
 
+def _with_paths_of_c_files(words: list[str]) -> list[str]:
+    """A FILE.c is built in, and stands for the paths that it defines."""
+    files = [word for word in words if word.endswith(".c") and not word.startswith("-")]
+    if len(files) > 1:
+        raise Failure("only one C file can be built in, which may hold several paths")
+    if not files:
+        return words
+    os.environ["CUSTOM_PATH"] = files[0]
+    names = [path.name for path in rows.users_paths(Path(files[0]))]
+    return [each for word in words for each in (names if word in files else [word])]
+
+
 def main(words: list[str]) -> int:
     if words[:1] in (["-h"], ["--help"]):
         exit_with_help(__doc__)
     arguments = read_arguments(words, None, ["-c"])
-    passed_on = arguments.others + arguments.rest()
+    passed_on = _with_paths_of_c_files(arguments.others) + arguments.rest()
     given = [check_setting(setting) for setting in arguments.all("-c")]
     settings = [f"max_worker_processes={room_for(largest_count('--workers', passed_on), 80)}", *given]
     plan = Plan(["tools/bench", *(word for setting in given for word in ("-c", without_paths(setting)))])
+    if custom := os.environ.get("CUSTOM_PATH"):
+        plan.command.insert(0, f"CUSTOM_PATH={Path(custom).name}")
     if not passed_on or passed_on[0].startswith("-"):
         return _survey(passed_on, plan, settings)
     plan.command.append(passed_on[0])

@@ -1,7 +1,7 @@
 """Usage: tools/patch --tree DIR [OPTION...] [PATCH...] [--vs PATCH...]... [-- PGBENCH_OPTION...]
 
-Says where a patch to PostgreSQL's locks, or to the code round them, wins and
-where it loses, in a report to mail.  A PATCH is a diff, a mail, a mailbox, or
+Says where a patch to PostgreSQL's locks, or to the code around them, wins
+and where it loses, in a report to mail.  A PATCH is a diff, a mail, a mailbox, or
 a folder or archive of those.  With none, it takes the tree's uncommitted
 changes.  The tree is only read, and built servers are kept in a cache.
 

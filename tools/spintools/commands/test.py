@@ -15,7 +15,7 @@ from spintools.arguments import read_arguments
 from spintools.cluster import forget_connection_settings, start_sandbox
 from spintools.console import Failure, as_text
 from spintools.installation import Installation
-from spintools.module import ModuleBuild
+from spintools.module import ModuleBuild, fresh_build
 from spintools.processes import capture, give_to_server_user, have, in_parallel, run, server_user
 from spintools.suites import Tally
 
@@ -66,7 +66,7 @@ def main(words: list[str]) -> int:
     packages.need_commands({"prove": "perl", "gnuplot": "gnuplot-nox", "ps": "procps", "git": "git"})
     if capture(["perl", "-MIPC::Run", "-e", "1"]).returncode != 0:
         packages.install(["libipc-run-perl"])
-    build, cluster = start_sandbox(["max_worker_processes=8"])
+    build, cluster = start_sandbox(["max_worker_processes=8"], builder=fresh_build)
 
     suites: list[Callable[[], object]] = [
         lambda: tally.regression_suite(build.make("installcheck", "TAP_TESTS="), build.folder)
