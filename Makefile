@@ -78,7 +78,8 @@ src/locks/kinds.o: OWN_FLAGS = '-DLOCK_COPIES=$(patsubst %.o,LOCK_KIND(%),$(notd
 src/locks/%.loop.o: src/operations/timed_loop.c
 	$(COMPILE_HIDDEN) -DLOCK_NAME=$* -DLOCK_HEADER='"locks/$*.h"' -c -o $@ $<
 
-custom_paths.h: build_facts.h ;
+custom_paths.h: build_facts.h FORCE
+	@:
 src/operations/path_list.o: custom_paths.h
 src/custom_path.o: custom_paths.h
 	$(COMPILE_HIDDEN) -c -o $@ '$(CUSTOM_PATH)'

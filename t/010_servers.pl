@@ -79,7 +79,9 @@ $job = servers(@sides[ 0 .. 2 ], "$sides[3] application_name=mine", qw(--clients
 is($job->{status}, 1, 'pgbench finds a planted slowdown') or diag $job->{out}, $job->{err};
 like($job->{out} =~ s/\s+/ /gr, qr/events of the candidate at 2 clients: Timeout:PgSleep \d\d+[.]/, 'and the wait event behind it');
 
-like($job->{out}, qr/median latency rises.*command: pgbench.*script: SELECT pg_sleep/s, 'and its latency');
+cmp_ok($job->{rows}[0]{candidate_latency_p50_ns}, '>', 9e6, 'and its latency');
+isnt($job->{rows}[0]{baseline_latency_p50_ns}, 0, q{but none that pgbench's clock has missed});
+like($job->{out}, qr/command: pgbench.*script: SELECT pg_sleep/s, 'the report has the command and the script');
 like($job->{out}, qr/-f\s[\s\\]*'a script.sql'/, q{the script's folder is left out, as it may name a user});
 
 # Only the candidate's transactions outlast a whole round.

@@ -53,7 +53,7 @@ for my $section (split /^## /m, slurp_file('docs/sql.md'))
 	my $prose = $section =~ s/^```sql\n.*?^```//msgr;
 	my @columns = $prose =~ /`(\w+)`/g;
 
-	while ($prose =~ /(?:^|`)(\w+)[(]((?:[^()]|[(][)])*)[)]/mg)
+	while ($prose =~ /(?:^|`)(\w+)[(]((?:[^()]|[(][^()]*[)])*)[)]/mg)
 	{
 		my ($function, $arguments) = ($1, $2);
 		push @parts, $function, (map { "$function i $_" } $arguments =~ /(?:^|,)\s*(\w+)/g), map { "$function o $_" } @columns;

@@ -72,6 +72,7 @@ put_figures(const View *view, int places)
 		int side = two_sides && i % 2 == 1;
 
 		begin_row(&table, view, row);
+		table.key_columns += two_sides;
 		if (two_sides)
 			add_cell(&table, row == NULL ? "not compared" : side == 0 ? "baseline" : "candidate");
 		for_each(figure, &columns)

@@ -139,6 +139,13 @@ read_logs(const Pgbench *pgbench, Measurement *measurement)
 		measurement->tally.elapsed_ns += stretch->to - stretch->from;
 	measurement->tally.slices = pgbench->stretches.count;
 
+	/*
+	 * If an answer is there at once, pgbench does not look at the clock again.  It logs
+	 * a latency of 0, and adds the time to a later one.  Many of those spoil all percentiles.
+	 */
+	if (measurement->waits->buckets[0] > measurement->tally.operations / 20)
+		memset(measurement->waits, 0, sizeof(WaitCounts));
+
 	/* pgbench logs a line for each transaction it counts, and does not notice a failed write. */
 	if (missing_lines != 0)
 		tell("error",
