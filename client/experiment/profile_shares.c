@@ -15,15 +15,6 @@
 
 #define MOST_SHARES_KEPT 20
 
-static double
-share_of(const Shares *shares, const char *name)
-{
-	for_each(share, shares)
-		if (strcmp(share->name, name) == 0)
-			return share->amount;
-	return 0;
-}
-
 static int
 largest_first(const void *left, const void *right)
 {

@@ -20,15 +20,6 @@ typedef struct Line
 	bool changed; /* by the patch */
 } Line;
 
-static double
-amount_of(const Shares *shares, const char *name)
-{
-	for_each(share, shares)
-		if (strcmp(share->name, name) == 0)
-			return share->amount;
-	return 0;
-}
-
 /* The patch's own functions, and then the differences that are most surely large. */
 static int
 by_interest(const void *left, const void *right)
@@ -60,7 +51,7 @@ put_differences_in(StringInfo out, const Result *result, const char *heading, co
 
 		(void) list_add(&lines,
 						(Line){name,
-							   {amount_of(before, name), amount_of(after, name)},
+							   {share_of(before, name), share_of(after, name)},
 							   margins->items[i].amount,
 							   find_word(&result->changed_functions, name) >= 0});
 	}

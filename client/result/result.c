@@ -106,3 +106,13 @@ valid_utf8(const char *text)
 		copy[valid] = '?';
 	return copy;
 }
+
+/* Returns 0 if there is none of that name. */
+double
+share_of(const Shares *shares, const char *name)
+{
+	for_each(share, shares)
+		if (strcmp(share->name, name) == 0)
+			return share->amount;
+	return 0;
+}

@@ -149,6 +149,7 @@ extern const char *const section_type_names[];
 extern ResultRow empty_row(void);
 extern bool same_text(const char *one, const char *other);
 extern char *valid_utf8(const char *text);
+extern double share_of(const Shares *shares, const char *name);
 extern const char *find_fact(const Facts *facts, const char *name);
 extern void add_share(Shares *shares, const char *name, double amount);
 extern bool row_warns(const ResultRow *row, WarningCode code);

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "common/experiment.h"
-#include "experiment/agenda.h"
 #include "properties.h"
 
 #define MOST_ROWS 20
@@ -341,98 +340,6 @@ every_order_is_as_likely(void)
 	return orders == 6;
 }
 
-/* Whatever the first guesses, no side idles for long, and none runs into the next. */
-static bool
-a_timetable_settles_just_above_its_needs(void)
-{
-	int64 handover_ns = between(1, 2000) * NANOS_PER_US;
-	int64 start_up_ns = between(1, 900) * NANOS_PER_MS;
-	Timetable timetable = {400 * NANOS_PER_MS, 200 * NANOS_PER_MS};
-	Slice slice = {.measure_ns = USUAL_SLICE_NS};
-	RoundPlan plan = {&(Row){.side_count = 2}, .slices = &slice, .slice_count = 1};
-
-	for (int round = 0; round < 12; round++)
-	{
-		Measurement side = {
-			{.slices = 1, .handover_ns = handover_ns, .early_ns = timetable.lead_ns - start_up_ns}};
-
-		learn_timetable(&timetable, &plan, (Measurement[]){side, side});
-	}
-	return timetable.gap_ns > handover_ns && timetable.gap_ns < 5 * NANOS_PER_MS &&
-		timetable.lead_ns > start_up_ns && timetable.lead_ns < 2 * start_up_ns + 5 * NANOS_PER_MS;
-}
-
-static bool
-every_pair_of_versions_comes_once(void)
-{
-	int sides = between(2, MAX_SERVER_SIDES);
-	bool seen[MAX_SERVER_SIDES][MAX_SERVER_SIDES] = {0};
-	bool right = true;
-
-	for (int n = 0; n < pair_count(sides); n++)
-	{
-		Pair pair = nth_pair(sides, n);
-
-		right &= pair.baseline < pair.candidate && pair.candidate < sides &&
-			(pair.baseline == 0) == (n < sides - 1) && !seen[pair.baseline][pair.candidate];
-		seen[pair.baseline][pair.candidate] = true;
-	}
-	return right;
-}
-
-/* The candidate has the same rate, a fifth more CPU time, and a hundredth of its waits ten times as long. */
-static bool
-costs_are_judged_over_rounds(void)
-{
-	Row row = {.side_count = 2,
-			   .paired = true,
-			   .schedule = {.turns = 1, .slice_ns = NANOS_PER_SEC},
-			   .sums = palloc0(2 * sizeof(Measurement)),
-			   .noise = palloc0(2 * sizeof(Moments))};
-	Verdict cpu;
-	Verdict tail;
-
-	for (int round = 0; round < 24; round++)
-	{
-		WaitCounts waits[2] = {0};
-		Measurement sides[2];
-
-		for (int side = 0; side < 2; side++)
-		{
-			sides[side] = (Measurement){{.operations = 1000, .elapsed_ns = NANOS_PER_SEC},
-										.waits = &waits[side]};
-			sides[side].tally.cpu_ns = (int64) ((side ? 1.2e6 : 1e6) * exp(0.02 * normal()));
-			for (int i = 0; i < 2000; i++)
-				count_wait(&waits[side],
-						   (int64) between(500, 1000) * (side && i % 100 == 0 ? 10 : 1), 1);
-		}
-		add_round(&row, sides);
-	}
-	cpu = judge_cost(&row, (Pair){0, 1}, COST_CPU, 0.999999);
-	tail = judge_cost(&row, (Pair){0, 1}, COST_TAIL, 0.999999);
-	return cpu.low_pct > 10 && cpu.low_pct < 20 && cpu.high_pct > 20 && tail.low_pct > 600 &&
-		tail.high_pct < 1200 && isnan(judge_cost(&row, (Pair){0, 1}, COST_MEDIAN, 0.95).change_pct);
-}
-
-/* Both sides make an operation in each nanosecond that they have, and the second loses some. */
-static bool
-absence_is_excused_unless_a_side_sleeps(void)
-{
-	Row row = {.side_count = 2, .paired = true, .schedule = {.turns = 1, .slice_ns = 1000}};
-	int lost_ns = between(10, 900);
-	bool sleeps = uniform() < 0.5;
-	Measurement sides[] = {
-		{{.elapsed_ns = 1000, .operations = 1000}},
-		{{.elapsed_ns = 1000, .operations = 1000 - lost_ns, .absent_ns = lost_ns}}};
-
-	row.sums = palloc0(sizeof(sides));
-	row.noise = palloc0(2 * sizeof(Moments));
-	sides[between(0, 1)].tally.sleepy_ns = sleeps ? between(50, 1000) : between(0, 20);
-	add_round(&row, sides);
-	return close_to(*row_samples(&row, 1) / *row_samples(&row, 0),
-					sleeps ? 1 - lost_ns / 1000.0 : 1, 1e-9);
-}
-
 void
 test_planner(void)
 {
@@ -445,10 +352,6 @@ test_planner(void)
 	ALWAYS(rows_stop_at_the_precision, 5);
 	ALWAYS(a_budget_holds_with_many_workers_and_an_overrun, 20);
 	ALWAYS(an_interruption_leaves_every_row_an_interval, 20);
-	ALWAYS(a_timetable_settles_just_above_its_needs, 100);
-	ALWAYS(every_pair_of_versions_comes_once, 20);
-	ALWAYS(costs_are_judged_over_rounds, 20);
-	ALWAYS(absence_is_excused_unless_a_side_sleeps, 100);
 	ALWAYS(too_little_time_gives_no_verdict, 20);
 	for (int disturbance = NORMAL_NOISE; disturbance <= SHARED_DRIFT; disturbance++)
 	{

@@ -54,7 +54,9 @@ def _report(lines: list[str], content: dict[str, Any], json_file: Optional[str])
         result = {"format": "spinbench", "format_version": 1, "sections": [], **content}
         Path(json_file).write_text(json.dumps(result, indent=1) + "\n")
     for line in lines:
-        print(textwrap.fill(printable(line), 78, subsequent_indent="  " * line.startswith(" "), break_on_hyphens=False))
+        lead = re.match(r" +|[A-Z][\w ]{1,13}: |", line)
+        indent = " " * len(lead[0] if lead else "")
+        print(textwrap.fill(printable(line), 78, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def report_nothing(reason: str, about: dict[str, str], json_file: Optional[str]) -> int:
