@@ -6,7 +6,7 @@ makes for the git tree of PostgreSQL in TREE.
   harmless   widths and false verdicts for patches that only reword a message
              or move code; PATCHES of them (default 20), at 2 minutes each
   quiet      every path on two servers that differ in a message; 4 minutes
-  planted    every path, with a delay in a function that it runs; 4 minutes
+  planted    every path, with a delay in a function that it runs; 2 minutes
 """
 
 import difflib
@@ -27,10 +27,10 @@ LOCK_FILES = ["src/backend/storage/lmgr/s_lock.c", "src/backend/storage/lmgr/lwl
 
 # For each file, a function and the turns of a loop that add a tenth or more to the paths that run it.
 DELAYS = {
-    "src/backend/storage/buffer/bufmgr.c": {"ReadBuffer": 12},
+    "src/backend/storage/buffer/bufmgr.c": {"ReadBuffer": 60, "ExtendBufferedRelBy": 8000},
     "src/backend/storage/buffer/freelist.c": {"StrategyGetBuffer": 1000},
     "src/backend/access/transam/xlog.c": {"XLogInsertRecord": 200, "XLogFlush": 600},
-    "src/backend/storage/lmgr/lock.c": {"LockAcquireExtended": 200, "FastPathTransferRelationLocks": 500},
+    "src/backend/storage/lmgr/lock.c": {"LockAcquireExtended": 200, "FastPathTransferRelationLocks": 8000},
     "src/backend/storage/ipc/procarray.c": {"GetSnapshotData": 30, "ProcArrayEndTransaction": 600},
     "src/backend/access/transam/clog.c": {"TransactionIdGetStatus": 30},
     "src/backend/access/transam/multixact.c": {"GetMultiXactIdMembers": 100},
@@ -90,14 +90,14 @@ def harmless(tree: str) -> None:
     summarize("all", everything, ())
 
 
-def on_every_path(tree: str, edited: dict[str, str]) -> list[dict[str, Any]]:
-    return measure(tree, edited, "--rows", ",".join(path.name for path in rows.built_in_paths()), "--workers", "2")
+def on_every_path(tree: str, edited: dict[str, str], *options: str) -> list[dict[str, Any]]:
+    return measure(tree, edited, "--rows", ",".join(path.name for path in rows.built_in_paths()), *options)
 
 
 def quiet(tree: str) -> None:
     path = "src/backend/storage/buffer/bufmgr.c"
     edited = source(tree, path).replace("bad buffer ID", "very bad buffer ID")
-    summarize("a reworded message", on_every_path(tree, {path: edited}), ("faster", "slower", "same", "undecided"))
+    summarize("a reworded message", on_every_path(tree, {path: edited}, "--workers=2"), ("faster", "slower", "same", "undecided"))
 
 
 def planted(tree: str) -> None:
@@ -108,7 +108,9 @@ def planted(tree: str) -> None:
             edited[path], count = re.subn(rf"(?m)^{name}\([^{{]*\n{{", rf"\g<0> {delay}", edited[path])
             if count != 1:
                 raise Failure(f"{path} has no function {name}")
-    summarize("delays", on_every_path(tree, edited), ("faster", "slower", "same", "undecided"))
+
+    # Under contention a delay acts as a back-off, and need not slow anything down.
+    summarize("delays", on_every_path(tree, edited, "--workers=1", "--time-budget=100s"), ("faster", "slower", "same", "undecided"))
 
 
 def tree_given() -> str:

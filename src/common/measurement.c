@@ -5,11 +5,13 @@
 #include "common/base.h"
 
 #include "common/measurement.h"
+#include "common/schedule.h"
 
 #define LEAST_CONTENDED_SHARE 0.01
 #define LEAST_FAIRNESS 0.9
 #define MOST_STOLEN_SHARE 0.02
 #define MOST_OVERLAP_SHARE 0.02
+#define MOST_QUICK_OVERLAP_SHARE 0.1
 #define MOST_FAILED_SHARE 0.001
 
 /* Each CPU has an operation under way as a slice ends, and those must not matter. */
@@ -169,6 +171,16 @@ waits_were_cut(const WaitCounts *waits, const Tally *tally)
 		 (tally->slices > 1 && waits->longest_ns > tally->elapsed_ns / tally->slices / 2));
 }
 
+/* Quick slices leave out the time that another server takes from them, and so bear more of it. */
+static bool
+overlapped(const Tally *tally)
+{
+	bool quick = tally->elapsed_ns < tally->slices * USUAL_SLICE_NS / 2;
+
+	return exceeds_share(tally->overlap_ns - tally->stolen_ns,
+						 quick ? MOST_QUICK_OVERLAP_SHARE : MOST_OVERLAP_SHARE, tally->elapsed_ns);
+}
+
 Warnings
 measurement_warnings(const Measurement *measurement)
 {
@@ -183,8 +195,7 @@ measurement_warnings(const Measurement *measurement)
 		[WARN_waits_cut] =
 			!measurement->waits_are_sampled && waits_were_cut(measurement->waits, tally),
 		[WARN_unproven] = 2 * tally->unproven_rounds > measurement->rounds,
-		[WARN_overlap] = exceeds_share(tally->overlap_ns - tally->stolen_ns, MOST_OVERLAP_SHARE,
-									   tally->elapsed_ns),
+		[WARN_overlap] = overlapped(tally),
 		[WARN_failed_transactions] =
 			exceeds_share(tally->failures, MOST_FAILED_SHARE, tally->operations),
 	};
