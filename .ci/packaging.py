@@ -92,7 +92,7 @@ def try_archive(build: ModuleBuild) -> None:
 def try_bench() -> None:
     unprivileged = {"PATH": "/usr/bin:/bin", "HOME": "/"}
     checks.exits("tools/bench", 0, ["tools/bench", "--rounds", "2", "--duration", "8ms"], unprivileged, **server_user())
-    checks.says("prints the survey and the ring", "Does CAS beat TAS.*best of 3")
+    checks.says("prints the survey and the ring", "ttas -> cas .*best of 3")
     checks.nothing_left("and cleans up")
     checks.exits("tools/bench --dry-run", 0, ["tools/bench", "--dry-run"])
     checks.lacks("measures nothing", "best of 3")

@@ -97,7 +97,11 @@ def on_every_path(tree: str, edited: dict[str, str], *options: str) -> list[dict
 def quiet(tree: str) -> None:
     path = "src/backend/storage/buffer/bufmgr.c"
     edited = source(tree, path).replace("bad buffer ID", "very bad buffer ID")
-    summarize("a reworded message", on_every_path(tree, {path: edited}, "--workers=2"), ("faster", "slower", "same", "undecided"))
+    summarize(
+        "a reworded message",
+        on_every_path(tree, {path: edited}, "--workers=2"),
+        ("faster", "slower", "same", "undecided"),
+    )
 
 
 def planted(tree: str) -> None:
@@ -110,7 +114,11 @@ def planted(tree: str) -> None:
                 raise Failure(f"{path} has no function {name}")
 
     # Under contention a delay acts as a back-off, and need not slow anything down.
-    summarize("delays", on_every_path(tree, edited, "--workers=1", "--time-budget=100s"), ("faster", "slower", "same", "undecided"))
+    summarize(
+        "delays",
+        on_every_path(tree, edited, "--workers=1", "--time-budget=100s"),
+        ("faster", "slower", "same", "undecided"),
+    )
 
 
 def tree_given() -> str:

@@ -97,9 +97,9 @@ sample_wait_events(Pgbench *pgbench, WaitEvents **wait_events)
 
 /* Samples wait events meanwhile, unless "wait_events" is NULL. */
 static bool
-run_slice(Pgbench *pgbench, const Slice *slice, WaitEvents **wait_events)
+run_slice(Pgbench *pgbench, const Slice *slice, const Experiment *experiment,
+		  WaitEvents **wait_events)
 {
-	const Experiment *experiment = pgbench->session->experiment;
 	Stretch stretch = {.resumed_at = clock_ns()};
 	int64 ends_at = stretch.resumed_at + slice->settle_ns + slice->measure_ns;
 	bool going;
@@ -160,8 +160,8 @@ take_turns(Pgbench *all, const RoundPlan *plan, const Experiment *experiment, Me
 			kill(all[side].child.pid, SIGSTOP);
 	for (const Slice *slice = plan->slices; going && slice < plan->slices + plan->slice_count;
 		 slice++)
-		going =
-			run_slice(&all[slice->side], slice, plan->trial ? &by_side[slice->side].events : NULL);
+		going = run_slice(&all[slice->side], slice, experiment,
+						  plan->trial ? &by_side[slice->side].events : NULL);
 	for (int side = 0; going && side < count; side++)
 		going = end_pgbench(&all[side]);
 	return going;
