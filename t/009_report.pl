@@ -176,6 +176,18 @@ for my $others ([], [ ("$folder/result.json") x 2 ])
 	cmp_ok($text =~ tr/\n//, '<=', 60, 'and fits a screen, in ' . (1 + @{$others}) . ' column(s)') or diag $text;
 }
 
+for my $case ([ 1, -2.5, 123, 1 ], [ 1, -2.5, 124, 0 ], [ 1, -20, 123, 0 ], [ 2, -2.5, 123, 0 ])
+{
+	my ($workers, $change, $instructions, $doubted) = @{$case};
+	my %row = (
+		%{ $pattern->{rows}[0] },
+		workers => $workers, verdict => 'slower', change_pct => $change,
+		baseline_instructions => 123, candidate_instructions => $instructions, baseline_atomics => 2, candidate_atomics => 2);
+
+	$text = report($json->encode({ %{$twenty}, sections => [ +{ %{$pattern}, rows => [ \%row ] } ] }))->{out};
+	is(scalar(() = $text =~ /compiler\s+arranged/g), $doubted, "$change% at $workers with 123>$instructions instructions");
+}
+
 $twenty->{broken} = { side => 'v2', row => 'lw_short at 2 workers', what => 'the server crashed' };
 $text = report($json->encode($twenty))->{out};
 like($text, qr/\ABROKEN: v2 breaks.*\nRow: lw_short.*\nWhat happened: the server crashed/, 'a broken patch is called so first');

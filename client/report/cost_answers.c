@@ -12,6 +12,9 @@
 
 #define MOST_NAMED 3
 
+/* The same instructions in another order have moved an uncontended rate by about half of this. */
+#define MOST_BY_ARRANGEMENT_PCT 5
+
 /* A cost has to change by surely more than this to be worth a sentence, by CostKind. */
 static const double least_change_pct[COST_COUNT] = {2, 5, 25};
 
@@ -152,6 +155,38 @@ put_counts_of(StringInfo out, const Result *result, const char *version)
 		put_answer(out, "An uncontended operation runs as many instructions as before.");
 }
 
+/*
+ * An edit to a function's error branch can make the compiler reorder its other
+ * branches.  Layouts move only whole functions, so the interval does not cover that.
+ */
+static void
+put_rearranged(StringInfo out, const Result *result)
+{
+	Words labels = {0};
+
+	for_each(section, &result->sections)
+	{
+		for_each(row, &section->rows)
+		{
+			const Figures *base = &row->sides[0].figures;
+			const Figures *patched = &row->sides[1].figures;
+			bool differs = row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER;
+
+			if (judges_candidate(section) && differs && row->workers == 1 &&
+				fabs(row->change_pct) < MOST_BY_ARRANGEMENT_PCT &&
+				base->instructions == patched->instructions && base->atomics == patched->atomics &&
+				labels.count < MAX_SIDES)
+				intern_word(&labels, section_label(result, section));
+		}
+	}
+	if (labels.count > 0)
+		put_answer(
+			out,
+			psprintf(
+				"The change in %s at 1 worker is small and the counts are equal, so it may only be how this compiler arranged the code.",
+				some_of(&labels, MOST_NAMED)));
+}
+
 void
 put_count_answers(StringInfo out, const Result *result)
 {
@@ -161,4 +196,5 @@ put_count_answers(StringInfo out, const Result *result)
 		put_counts_of(out, result, NULL);
 	for_each(version, &versions)
 		put_counts_of(out, result, *version);
+	put_rearranged(out, result);
 }

@@ -26,8 +26,8 @@ _HOW_TO_SUPPLY = (
     "(see examples/xid_horizon.c), --rows names rows of ours, and --pgbench times the whole server."
 )
 
-# For each row, on two servers and by default.
-_SECONDS_ON_TWO_SERVERS = 7
+# For each row, by default.
+_SECONDS_IN_ONE_SERVER, _SECONDS_ON_TWO_SERVERS = 5, 7
 
 
 class PatchRun:
@@ -220,8 +220,12 @@ class PatchRun:
         """pgbench's rows need so long that they bring their own time."""
         if self.budget.seconds or self.request.pgbench or self.request.sets_own_time():
             return
-        on_two = sum(len(question.workers) for question in questions if question.two_servers)
-        per_version = max(70, _SECONDS_ON_TWO_SERVERS * on_two)
+        each_row = [
+            _SECONDS_ON_TWO_SERVERS if question.two_servers else _SECONDS_IN_ONE_SERVER
+            for question in questions
+            for _ in question.workers
+        ]
+        per_version = max(70, sum(each_row))
         self.budget.seconds = self.budget.usual(per_version) + per_version / 2 * (len(self.changes) - 1)
 
     def _measure(self) -> int:
