@@ -27,7 +27,7 @@ began_at = time.monotonic()
 
 def tested(name: str, command: Command, **variables: str) -> None:
     """For a command that ends with "N passed, N failed"."""
-    print("=== {}, after {:.0f} min {:.0f} s".format(name, *divmod(time.monotonic() - began_at, 60)), flush=True)
+    print("=== {}, after {} min {} s".format(name, *divmod(int(time.monotonic() - began_at), 60)), flush=True)
     status, log = run_showing(command, lambda line: f"[{name}] {line}", env={**os.environ, **variables})
     passed, failed = [("0", "0"), *CLOSING_LINE.findall(log)][-1]
     tally.add_suite(name, status, int(passed), int(failed))

@@ -1,3 +1,4 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
 SET client_min_messages = warning;
 
 CREATE TABLE compared AS

@@ -1,3 +1,6 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
+SET client_min_messages = warning;
+
 -- Every available kind in every pattern.  A run fails if it loses an update or
 -- a reader sees a half-done write, so no row may be missing.
 CREATE VIEW sound_kinds AS SELECT * FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken';

@@ -1,3 +1,6 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
+SET client_min_messages = warning;
+
 -- The paths that are harmless, as this may be a server in use.  t/018_paths.pl has the others.
 LOAD 'test_spinlock_contention';
 SET test_spinlock_contention.disposable_cluster = off;

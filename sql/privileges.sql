@@ -1,3 +1,6 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
+SET client_min_messages = warning;
+
 CREATE ROLE regress_spinlock_user;
 
 SELECT proname, has_function_privilege('regress_spinlock_user', oid, 'EXECUTE') AS public

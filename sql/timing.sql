@@ -1,3 +1,6 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
+SET client_min_messages = warning;
+
 -- The two timing functions check their own counts, so returning is the proof.
 CREATE FUNCTION error_of(query text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,3 +1,6 @@
+-- Notices, of progress or of too few worker slots, depend on the machine.
+SET client_min_messages = warning;
+
 SELECT spinlock_workload(pin => 'none');
 SELECT spinlock_workload(' Ring ', hold_ns => 7, stall => 'YIELD', pin => ' 0, 2-5 ');
 
@@ -46,8 +49,6 @@ SELECT error_of(format('SELECT spinlock_workload(%s)', field)) FROM unnest(ARRAY
     'pin => ''99999999999999999999''', 'spins_per_delay => 0', 'stall => ''nap''', 'stall_every => 0',
     'stall_us => 10001']) field;
 
--- Whether the default workers fit the slots depends on the machine.
-SET client_min_messages = warning;
 SELECT error_of(format('SELECT spinlock_run(%s)', arguments)) FROM unnest(ARRAY[
     'NULL', 'workers => 0', 'workers => 1025', 'workload => NULL', 'duration => NULL', 'duration => ''0s''',
     'duration => ''-1s''', 'duration => ''25h''', 'duration => ''178000000 years''',

@@ -101,8 +101,8 @@ like(slurp_file("$folder/grid.svg"), qr/(?=.*>hold_ns<)(?=.*1 worker, think_ns=2
 
 like(spinbench($node, qw(run --workers 2 --workers 1 --duration 1ms))->{err},
 	qr/warning: --workers is given more than once/, 'a repeated option is pointed out');
-like(spinbench($node, qw(run --workers 1 --duration 1ms), $ENV{CUSTOM_LOCK} ? 'custom' : ())->{out},
-	$ENV{CUSTOM_LOCK} ? qr{Custom: +\S+[.]h.*To repeat:\n  CUSTOM_LOCK=\S+[.]h tools/bench run}s : qr/To repeat:\n  spinbench run/,
+like(spinbench($node, qw(run --full --workers 1 --duration 1ms), $ENV{CUSTOM_LOCK} ? 'custom' : ())->{out},
+	$ENV{CUSTOM_LOCK} ? qr{To repeat:\n  CUSTOM_LOCK=\S+[.]h tools/bench run.*Custom: +\S+[.]h}s : qr/To repeat:\n  spinbench run/,
 	'a custom lock is named, if there is one');
 
 # Text stays text, in SQL, JSON, CSV, gnuplot and the shell.
