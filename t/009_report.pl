@@ -188,6 +188,20 @@ for my $case ([ 1, -2.5, 123, 1 ], [ 1, -2.5, 124, 0 ], [ 1, -20, 123, 0 ], [ 2,
 	is(scalar(() = $text =~ /compiler\s+arranged/g), $doubted, "$change% at $workers with 123>$instructions instructions");
 }
 
+my %profiled = (
+	%{ $pattern->{rows}[0] },
+	baseline_symbols => { busy => 40, edited => 1, new_callee => 0, sure => 2 },
+	candidate_symbols => { busy => 41, edited => 1, new_callee => 8, sure => 4 },
+	symbol_margins => { busy => 9, edited => 1, new_callee => 9, sure => 1 });
+my %scripted = (
+	%{$pattern},
+	pgbench_command => ['--file=mine.sql'],
+	pgbench_script => "-- a remark\r\n\\set id 1\r\n\r\nSELECT :id; -- another\r\n" . "SELECT 2;\r\n" x 18,
+	rows => [ \%profiled ]);
+$text = report($json->encode({ %{$twenty}, changed_functions => ['edited'], sections => [ \%scripted ] }))->{out};
+like($text, qr/^  edited .*\n  sure .*\n  new_callee .*\n  busy /m, 'a profile leads with the patch, and then with the largest differences');
+like($text, qr/script: \\set id 1\n +SELECT :id; -- another\n(?: +SELECT 2;\n){11} +[.]{3} and 7 more lines\n/, 'a script keeps its lines');
+
 $twenty->{broken} = { side => 'v2', row => 'lw_short at 2 workers', what => 'the server crashed' };
 $text = report($json->encode($twenty))->{out};
 like($text, qr/\ABROKEN: v2 breaks.*\nRow: lw_short.*\nWhat happened: the server crashed/, 'a broken patch is called so first');

@@ -113,6 +113,30 @@ put_wrapped(StringInfo out, const char *lead, const char *text)
 }
 
 /*
+ * A pgbench script keeps its line ends, because they close its comments and
+ * backslash commands.  Lines that do nothing are left out, to save room.
+ */
+void
+put_script(StringInfo out, const char *lead, const char *script, int most_lines)
+{
+	const char *indent = psprintf("%*s", (int) strlen(lead), "");
+	Words lines = {0};
+	int shown;
+
+	for (char *line = strtok(pg_strdup(script), "\r\n"); line != NULL; line = strtok(NULL, "\r\n"))
+	{
+		line = elided(line, most_lines * LINE_WIDTH / 2);
+		if (*line != '\0' && strncmp(line, "--", 2) != 0)
+			(void) list_add(&lines, line);
+	}
+	shown = lines.count > most_lines ? most_lines - 1 : lines.count;
+	for (int i = 0; i < shown; i++)
+		put_wrapped(out, i == 0 ? lead : indent, lines.items[i]);
+	if (shown < lines.count)
+		put_wrapped(out, indent, psprintf("... and %d more lines", lines.count - shown));
+}
+
+/*
  * One word for a POSIX shell, over several lines if need be.  A control
  * character cannot be shown, so such a word is written as $'...'.
  */

@@ -53,8 +53,7 @@ put_pgbench(StringInfo out, const Section *section, Brevity brevity)
 	for_each(word, &section->pgbench_command)
 		appendStringInfo(command, " %s", *word);
 	put_wrapped(out, "    command: ", elided(command->data, 4 * LINE_WIDTH));
-	put_wrapped(out, "    script: ",
-				elided(section->pgbench_script, (brevity == SAY_ALL ? 8 : 2) * (LINE_WIDTH - 16)));
+	put_script(out, "    script: ", section->pgbench_script, brevity == SAY_ALL ? 14 : 3);
 	for (int i = 0; i < Min(section->rows.count, MOST_MEANINGS) && section->version == NULL; i++)
 	{
 		const ResultRow *row = &section->rows.items[i];

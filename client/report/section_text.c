@@ -249,7 +249,7 @@ put_section(StringInfo out, const char *lead, const Result *result, const Sectio
 
 	put_heading(&view, lead);
 	if (section->pgbench_script != NULL)
-		put_wrapped(out, "  script: ", elided(section->pgbench_script, 100 * LINE_WIDTH));
+		put_script(out, "  script: ", section->pgbench_script, 200);
 	if (has_verdicts(section))
 	{
 		put_verdicts(&view);

@@ -11,30 +11,31 @@
 
 #define MOST_LINES 8
 
-/* A symbol, with its share of each side's CPU time in percent. */
+/* A symbol, with its share of the CPU time in percent. */
 typedef struct Line
 {
 	const char *name;
-	double percent[2];
+	double baseline;
+	double difference;
 	double margin; /* of the difference */
 	bool changed; /* by the patch */
 } Line;
 
-/* The patch's own functions, and then the differences that are most surely large. */
+/* The patch's own functions, then the sure differences, and then the largest of the rest. */
 static int
 by_interest(const void *left, const void *right)
 {
 	const Line *a = left;
 	const Line *b = right;
-	double sure_a = fmax(fabs(a->percent[1] - a->percent[0]) - a->margin, 0);
-	double sure_b = fmax(fabs(b->percent[1] - b->percent[0]) - b->margin, 0);
+	bool sure_a = fabs(a->difference) > a->margin;
+	bool sure_b = fabs(b->difference) > b->margin;
 
 	if (a->changed != b->changed)
 		return b->changed - a->changed;
 	if (sure_a != sure_b)
-		return sure_a < sure_b ? 1 : -1;
-	if (a->percent[0] != b->percent[0])
-		return a->percent[0] < b->percent[0] ? 1 : -1;
+		return sure_b - sure_a;
+	if (fabs(a->difference) != fabs(b->difference))
+		return fabs(a->difference) < fabs(b->difference) ? 1 : -1;
 	return strcmp(a->name, b->name);
 }
 
@@ -49,23 +50,21 @@ put_differences_in(StringInfo out, const Result *result, const char *heading, co
 	{
 		const char *name = margins->items[i].name;
 
-		(void) list_add(&lines,
-						(Line){name,
-							   {share_of(before, name), share_of(after, name)},
-							   margins->items[i].amount,
-							   find_word(&result->changed_functions, name) >= 0});
+		(void) list_add(
+			&lines,
+			(Line){name, share_of(before, name), share_of(after, name) - share_of(before, name),
+				   margins->items[i].amount, find_word(&result->changed_functions, name) >= 0});
 	}
 	list_sort(&lines, by_interest);
 	add_table_row(&table, heading, "baseline", "difference, in points");
 	for (int i = 0; i < Min(lines.count, MOST_LINES); i++)
 	{
 		const Line *line = &lines.items[i];
-		double difference = line->percent[1] - line->percent[0];
 
 		add_table_row(&table, psprintf("%s%s", line->name, line->changed ? " (changed)" : ""),
-					  as_percent(line->percent[0]),
-					  psprintf("%+.1f (%+.1f..%+.1f)", difference, difference - line->margin,
-							   difference + line->margin));
+					  as_percent(line->baseline),
+					  psprintf("%+.1f (%+.1f..%+.1f)", line->difference,
+							   line->difference - line->margin, line->difference + line->margin));
 	}
 	if (lines.count > 0)
 		put_table(out, &table);
