@@ -121,7 +121,6 @@ put_script(StringInfo out, const char *lead, const char *script, int most_lines)
 {
 	const char *indent = psprintf("%*s", (int) strlen(lead), "");
 	Words lines = {0};
-	int shown;
 
 	for (char *line = strtok(pg_strdup(script), "\r\n"); line != NULL; line = strtok(NULL, "\r\n"))
 	{
@@ -129,11 +128,13 @@ put_script(StringInfo out, const char *lead, const char *script, int most_lines)
 		if (*line != '\0' && strncmp(line, "--", 2) != 0)
 			(void) list_add(&lines, line);
 	}
-	shown = lines.count > most_lines ? most_lines - 1 : lines.count;
-	for (int i = 0; i < shown; i++)
-		put_wrapped(out, i == 0 ? lead : indent, lines.items[i]);
-	if (shown < lines.count)
-		put_wrapped(out, indent, psprintf("... and %d more lines", lines.count - shown));
+	for (int i = 0; i < lines.count && i < most_lines; i++)
+	{
+		if (i == most_lines - 1 && lines.count > most_lines)
+			put_wrapped(out, indent, psprintf("... and %d more lines", lines.count - i));
+		else
+			put_wrapped(out, i == 0 ? lead : indent, lines.items[i]);
+	}
 }
 
 /*
