@@ -1,7 +1,7 @@
 """Usage: bench/servers [PART...]
 
 Shows how far "spinbench servers" can be trusted on this machine, with one
-installation on both sides.  All parts take about 20 minutes.
+installation on both sides.  The longest part, planted, takes 18 minutes.
 
   locks      a lock's interval on two servers, and in one, from the same time
   twins      pgbench -S, 8 clients, from 2 minutes of measuring
