@@ -12,7 +12,7 @@ REGRESS_OPTS = --load-extension=$(EXTENSION)
 
 # These TAP tests need no more than the server.  tools/test runs the others too, which need gnuplot and Python.
 # They start servers of their own, which root may not do.  "TAP_TESTS=" leaves them out.
-SERVER_TAP_TESTS = t/00[1-7]_*.pl t/01[18]_*.pl
+SERVER_TAP_TESTS = t/00[1-7]_*.pl t/01[189]_*.pl
 TAP_TESTS := $(shell test "$$(id -u)" != 0 && perl -MIPC::Run -e 'print 1' 2>/dev/null)
 
 # The source folder.  In a VPATH build of PostgreSQL, this file is a link to it.

@@ -20,6 +20,7 @@ from spintools.suites import Tally, run_showing
 
 CLOSING_LINE = re.compile(r"^(\d+) passed, (\d+) failed\r?$", re.MULTILINE)
 SCRIPTS = ("lint", "cross", "guest", "packaging", "patch", "fuzz")
+PROBES = "t/build/probe_paths.c"
 
 tally = Tally()
 began_at = time.monotonic()
@@ -57,7 +58,7 @@ def emulated() -> None:
 
 def debian() -> None:
     tested("postgres-15", ["tools/test"], CUSTOM_LOCK="examples/yielding_lock.h")
-    probes = {"CUSTOM_LOCK": "t/build/start_up_probe.h", "CUSTOM_PATH": "t/build/probe_paths.c"}
+    probes = {"CUSTOM_LOCK": "t/build/start_up_probe.h", "CUSTOM_PATH": PROBES}
     tested("probes", ["tools/test", "t/build/start_up.pl", "t/build/faulty_paths.pl"], **probes)
     tested("wait-list", ["tools/test", "t/build/wait_list.pl"], CUSTOM_LOCK="t/build/wait_list_probe.h")
 
@@ -65,8 +66,9 @@ def debian() -> None:
 def conda() -> None:
     """These get the tests of what differs between versions.  15 and 18 get all."""
     for major in (14, 16, 17):
-        suites = tap_tests("00[37]", "01[138]", *(["00[148]", "010"] if major == 14 else []))
+        suites = tap_tests("00[37]", "01[1389]", *(["00[148]", "010"] if major == 14 else []))
         tested(f"postgres-{major}", ["tools/test", "installcheck", *suites], PG_CONFIG=conda_postgres(major))
+    tested("probes-17", ["tools/test", "t/build/faulty_paths.pl"], PG_CONFIG=conda_postgres(17), CUSTOM_PATH=PROBES)
 
 
 def sanitizers() -> None:

@@ -16,7 +16,7 @@ from spintools.suites import Tally
 WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter -Wno-missing-field-initializers"
 
 # The folders of src/, from the top down.  Those in one layer do not use each other.
-LAYERS = ("sql", "leader worker take", "operations", "segment", "locks", "platform", "common")
+LAYERS = ("sql", "leader worker take", "operations", "segment scratch", "locks", "platform", "common")
 
 tally = Tally()
 

@@ -19,13 +19,10 @@ FROM (SELECT * FROM spinlock_paths() WHERE available AND name ~ '^(buffer|lock|s
 SELECT lock_kind, workers, ops_per_sec > 0, latency_p50_ns <= latency_p99_ns, cardinality(wait_events) = cardinality(wait_event_pct)
 FROM spinlock_path_sweep('{snapshot," Lock_Queue "}', '{1,2}', duration => '100ms');
 SELECT lock_kind, ops_per_sec > 0 FROM spinlock_sweep('{s_lock,buffer_shared}', '{2}', duration => '10ms');
-SELECT baseline, candidate, candidate_ops > 0 FROM spinlock_compare('lock_weak', 'sql:SELECT $1 + $2', '{2}', duration => '20ms');
+SELECT baseline, candidate, candidate_ops > 0 FROM spinlock_compare('lock_weak', 'sql', '{2}', duration => '20ms');
 
 SELECT error_of(format('SELECT spinlock_run(%L)', name))
-FROM unnest(ARRAY['wal_insert', 'buffer_evict', 'invalidation', 'snapshot:1', 'sql:', 'sql:SELEC 1', 'sql:BEGIN; SELECT 1',
-    'sql:CREATE TABLE t (); SELECT 1']) name;
-SELECT error_of(format('SELECT spinlock_run(%L, 1)', name))
-FROM unnest(ARRAY['sql:SELECT 1 / $1', 'sql:CREATE TABLE t ()', 'sql:SELECT txid_current()']) name;
+FROM unnest(ARRAY['wal_insert', 'buffer_evict', 'invalidation', 'lock_strong', 'snapshot:1', 'sql:SELECT 1']) name;
 SELECT error_of(format('SELECT spinlock_run(''snapshot'', 1, spinlock_workload(%s))', field))
 FROM unnest(ARRAY['hold_ns => 7', '''ring''', 'shared_pct => 50', 'stall => ''yield''', 'locks => 2']) field;
 

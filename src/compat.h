@@ -62,8 +62,11 @@ SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(
 #if HAS_OBJECT_ACLCHECK
 #define may_execute(function, role) \
 	object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE)
+#define may_create_in_database(database, role) \
+	object_aclcheck(DatabaseRelationId, database, role, ACL_CREATE)
 #else
 #define may_execute(function, role) pg_proc_aclcheck(function, role, ACL_EXECUTE)
+#define may_create_in_database(database, role) pg_database_aclcheck(database, role, ACL_CREATE)
 #endif
 
 /* As in the server's compare-and-swap on POWER. */

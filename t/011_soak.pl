@@ -4,7 +4,7 @@
 use strict;
 use warnings;
 
-use SpinTest qw(start_node query start_query is_running finish kill_often nothing_left no_crash);
+use SpinTest qw(start_node query start_query is_running finish kill_often write_files nothing_left no_crash);
 use Test::More;
 use Time::HiRes qw(sleep time);
 
@@ -22,6 +22,18 @@ my @paths = split /\n/, query($node, 'SELECT name FROM spinlock_paths() WHERE av
 my $sound = q{FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'};
 my @kinds = split /\n/, query($node, "SELECT lock_kind $sound");
 my @client_kinds = split /\n/, query($node, "SELECT lock_kind $sound AND for_clients");
+
+# A bystander has objects with names like those of the paths, and keeps making more.
+query($node, 'CREATE ROLE bystander; GRANT CREATE ON DATABASE postgres TO bystander; GRANT CREATE ON SCHEMA public TO bystander');
+my $bystanders = 0;
+
+sub add_bystanders_objects
+{
+	my $schema = 'test_spinlock_contention_scratch_' . $bystanders++;
+
+	write_files($node->data_dir, "base/9999/$bystanders" => 'theirs');
+	return query($node, "SET ROLE bystander; CREATE SCHEMA $schema; CREATE DOMAIN $schema.price AS int; CREATE TABLE orders_$bystanders (total $schema.price)");
+}
 
 sub any_of
 {
@@ -110,6 +122,7 @@ while (time < $until)
 		@{ $jobs[-1] }{qw(sql began)} = ($sql, time);
 	}
 	sleep rand 0.1;
+	add_bystanders_objects() if $bystanders < 2 || rand() < 0.05;
 	cause_faults() if rand() < 0.25;
 }
 note_outcome($_) for @jobs;
@@ -123,7 +136,9 @@ is(query($node, q{SELECT workers FROM spinlock_run(workers => 15, duration => '1
 query($node, "SELECT spinlock_taken(lock_kind, reset => true) $sound AND for_clients");
 is(query($node, "SELECT sum(spinlock_take(lock_kind)) $sound AND for_clients"), 0, 'and every cluster lock');
 query($node, q{SELECT spinlock_run('snapshot', 1, duration => '1ms')});
-ok(!-e $node->data_dir . '/base/9999', q{no path's file outlasts the next run});
+is(scalar(my @files = glob $node->data_dir . '/base/9999/*'), $bystanders, q{no path's file outlasts the next run, and each of the bystander's does});
+is(query($node, q{SELECT count(*), (SELECT count(*) FROM pg_attribute WHERE attname = 'total') FROM pg_namespace WHERE nspname LIKE '%scratch%'}),
+	"$bystanders|$bystanders", 'likewise their schemas and columns');
 
 # Lock names are parsed in the server, so this is where they are fuzzed.
 is( query(

@@ -86,6 +86,9 @@ like(run_as_alice('SELECT * FROM secrets'), qr/42501: .*permission denied for ta
 like(run_as_alice(q{SELECT set_config('role', 'none', false)}), qr/42501: .*cannot set parameter "role"/, 'and cannot leave that role');
 like(run_as_alice(q{SET log_statement = 'all'; SELECT 1}), qr/42501: .*log_statement/, q{nor change a superuser's setting});
 like(run_as_alice('CREATE TABLE own (n int); SELECT 1 / 0 FROM generate_series(1, 1)'), qr/22012: /, 'its error reaches the caller');
+like(run_as_alice(q{}), qr/22023: .*must have a statement/, 'no statement');
+like(run_as_alice('SELEC 1'), qr/42601: /, 'a syntax error');
+like(run_as_alice('BEGIN; SELECT 1'), qr/22023: .*must not begin or end/, 'a transaction of its own');
 ok(eventually(sub { leftovers() eq q{} }), 'and its set-up is removed');
 like(
 	error_of('SET ROLE alice', q{SET plpgsql.variable_conflict = use_column},
@@ -98,10 +101,6 @@ is( finish(start_query($node, q{CALL spinlock_repeat('sql:SET enable_sort = off;
 	qq{on\n"\$user", public\n}, 'an error in the calling backend leaves its settings as they were');
 like(error_of(q{LOAD 'test_spinlock_contention'}, 'SET ROLE alice', 'SET test_spinlock_contention.disposable_cluster = on'),
 	qr/42501/, 'only a superuser calls a cluster disposable');
-like(
-	error_of('SET test_spinlock_contention.disposable_cluster = off', q{SELECT spinlock_run('sql:INSERT INTO visits VALUES (user)', 1)}),
-	qr/25006: .*read-only transaction/,
-	'elsewhere it may not write');
 
 no_crash($node);
 

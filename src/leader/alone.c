@@ -10,15 +10,21 @@
 
 #include "access/xact.h"
 #include "miscadmin.h"
-#include "storage/ipc.h"
 #include "utils/memutils.h"
 #include "utils/portal.h"
 #include "utils/snapmgr.h"
 
 #include "leader/alone.h"
-#include "leader/launcher.h"
-#include "operations/scratch.h"
+#include "leader/precautions.h"
+#include "operations/operation.h"
 #include "operations/script.h"
+
+typedef struct Repetition
+{
+	Participant *me;
+	int operations;
+	int batches;
+} Repetition;
 
 static ALWAYS_INLINE void
 repeat_step(Participant *me, int operations)
@@ -44,8 +50,7 @@ counted_operations(Participant *me, int operations)
 static void
 run_batches(Participant *me, int operations, int batches)
 {
-	if (me->side->operation->in_database)
-		prepare_scratch();
+	prepare_scratch(&me->segment->caller);
 	CALL_OPERATION(set_up, me);
 	CALL_OPERATION(join, me);
 	CALL_OPERATION(open_slice, me);
@@ -63,52 +68,62 @@ run_batches(Participant *me, int operations, int batches)
 	if (me->side->operation->prove != NULL && !me->side->operation->prove(me))
 		ereport(WARNING, errmsg("%s", warning_texts[WARN_unproven].meaning));
 	CALL_OPERATION(clean_up, me);
-	if (me->side->operation->in_database)
-		remove_scratch();
+	remove_scratch(&me->segment->caller);
 }
 
 /*
- * Our own pins and locks must go before another process can remove what the path
- * has made.  In single-user mode there is none, and the next run has to clean up.
+ * A path begins and ends transactions by itself, as VACUUM does.  Our caller expects
+ * to be in one afterwards, even after an error, and only an abort lets go of the pins
+ * and locks that would keep what the path has made from being removed.
  */
 static void
-end_early(int code, Datum in_database)
+run_outside_transaction(void *argument)
 {
-	if (!DatumGetBool(in_database))
-		return;
-	AbortCurrentTransaction();
-	restore_script_settings();
-	if (IsUnderPostmaster)
-		have_scratch_removed();
-	release_scratch();
+	const Repetition *repetition = argument;
+	MemoryContext callers = CurrentMemoryContext;
+	ErrorData *volatile error = NULL;
+
+	ForgetPortalSnapshots();
+	PG_TRY();
+	{
+		CommitTransactionCommand();
+		MemoryContextSwitchTo(callers);
+		run_batches(repetition->me, repetition->operations, repetition->batches);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(callers);
+		error = CopyErrorData();
+		FlushErrorState();
+		AbortOutOfAnyTransaction();
+	}
+	PG_END_TRY();
+	HOLD_INTERRUPTS();
+	StartTransactionCommand();
+	if (error != NULL)
+	{
+		restore_script_settings();
+		CommitTransactionCommand();
+		StartTransactionCommand();
+	}
+	MemoryContextSwitchTo(callers);
+	RESUME_INTERRUPTS();
+	if (error != NULL)
+		ReThrowError(error);
 }
 
 void
 run_alone(const Side *side, int operations, int batches)
 {
 	SegmentPlan plan = {.workers = 1, .side_count = 1, .memory = {{.node = -1}}};
-	bool in_database = side->operation->in_database;
-	MemoryContext callers = CurrentMemoryContext;
-	Participant *me;
+	Repetition repetition = {NULL, operations, batches};
 
 	if (side->operation->step == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("a ring cannot run in one process"));
-	me = make_participants(side, segment_for_sides(side, &plan, NULL), NULL, 0);
-	if (in_database)
-		claim_scratch();
-
-	/* A path begins and ends transactions by itself, as VACUUM does. */
-	ForgetPortalSnapshots();
-	CommitTransactionCommand();
-	MemoryContextSwitchTo(callers);
-	PG_ENSURE_ERROR_CLEANUP(end_early, BoolGetDatum(in_database));
-	{
-		run_batches(me, operations, batches);
-	}
-	PG_END_ENSURE_ERROR_CLEANUP(end_early, BoolGetDatum(in_database));
-	StartTransactionCommand();
-	MemoryContextSwitchTo(callers);
-	if (in_database)
-		release_scratch();
+	repetition.me = make_participants(side, segment_for_sides(side, &plan, NULL), NULL, 0);
+	if (side->operation->in_database)
+		run_with_precautions(side, 1, run_outside_transaction, &repetition);
+	else
+		run_outside_transaction(&repetition);
 }

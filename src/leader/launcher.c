@@ -162,15 +162,13 @@ raise_failure(const WorkerFailure *failure)
 {
 	/* A wrong result is nothing that the worker who noticed it has done. */
 	bool is_workers_own = failure->sqlstate != ERRCODE_DATA_CORRUPTED;
-	bool wrote = failure->sqlstate == ERRCODE_READ_ONLY_SQL_TRANSACTION && !disposable_cluster;
 
-	ereport(
-		ERROR, errcode(failure->sqlstate),
-		errmsg("%s%s%s", is_workers_own ? psprintf("worker %d failed: ", failure->worker + 1) : "",
-			   failure->message,
-			   wrote ? "; SQL that writes needs " MODULE_NAME ".disposable_cluster to be on" : ""),
-		*failure->detail != '\0' ? errdetail("%s", failure->detail) : 0,
-		*failure->hint != '\0' ? errhint("%s", failure->hint) : 0);
+	ereport(ERROR, errcode(failure->sqlstate),
+			errmsg("%s%s",
+				   is_workers_own ? psprintf("worker %d failed: ", failure->worker + 1) : "",
+				   failure->message),
+			*failure->detail != '\0' ? errdetail("%s", failure->detail) : 0,
+			*failure->hint != '\0' ? errhint("%s", failure->hint) : 0);
 }
 
 /* Raises a worker's error as our own, and shows the workers that we are alive. */
@@ -318,21 +316,19 @@ abort_workers(Workers *workers)
 }
 
 /*
- * Runs on the way out of an error too.  Our own transaction is failing, so it takes
- * another process to remove what the paths have made.  If that cannot be had, as
- * when the server shuts down, the next round of paths does it.
+ * Runs on the way out of an error too, with interrupts held off.  It gives up if this
+ * backend is told to exit, which then drops the schemas itself.
  */
 void
-have_scratch_removed(void)
+have_schemas_removed(void)
 {
 	BackgroundWorker cleaner =
 		worker_to_run("test_spinlock_contention_cleaner", ObjectIdGetDatum(MyDatabaseId));
 	BackgroundWorkerHandle *handle = NULL;
+	int64 until = clock_ns() + CLEANER_PATIENCE_NS;
 	pid_t pid;
 
-	HOLD_INTERRUPTS();
-	for (int64 until = clock_ns() + CLEANER_PATIENCE_NS; clock_ns() < until && PostmasterIsAlive();
-		 pg_usleep(1000))
+	for (; clock_ns() < until && PostmasterIsAlive() && !ProcDiePending; pg_usleep(1000))
 	{
 		if (handle == NULL)
 			(void) RegisterDynamicBackgroundWorker(&cleaner, &handle);
@@ -340,8 +336,7 @@ have_scratch_removed(void)
 			break;
 	}
 
-	/* It must not outlive our claim on the scratch space. */
+	/* It must not go on once another run may begin. */
 	if (handle != NULL)
 		TerminateBackgroundWorker(handle);
-	RESUME_INTERRUPTS();
 }

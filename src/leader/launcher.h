@@ -24,7 +24,7 @@ extern void await_workers_ready(Workers *workers);
 extern void check_workers(Workers *workers);
 extern void dismiss_workers(Workers *workers);
 extern bool abort_workers(Workers *workers);
-extern void have_scratch_removed(void);
+extern void have_schemas_removed(void);
 extern void leader_nap(int64 nanoseconds);
 extern void report_too_few_slots(int wanted, int got);
 

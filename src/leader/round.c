@@ -12,9 +12,9 @@
 #include "leader/fit.h"
 #include "leader/meter.h"
 #include "leader/placement.h"
+#include "leader/precautions.h"
 #include "leader/progress.h"
 #include "leader/round.h"
-#include "operations/scratch.h"
 #include "platform/affinity.h"
 #include "platform/alarm.h"
 #include "platform/cgroup.h"
@@ -35,25 +35,20 @@ typedef struct Round
 	int64 *per_worker; /* of side 0; may be NULL */
 
 	Leader leader;
-	bool has_scratch;
+	MemoryContext for_results;
 } Round;
 
 static void
 end_round_early(int code, Datum argument)
 {
 	Round *round = (Round *) DatumGetPointer(argument);
-	bool all_left;
 
 	alarm_cancel();
 	(void) confine_to_cpus(NULL);
-	all_left = abort_workers(&round->leader.workers);
-	if (!round->has_scratch)
-		return;
 
 	/* A worker that is stopped may hold a pin, which would hang the removal. */
-	if (all_left)
-		have_scratch_removed();
-	release_scratch();
+	if (!abort_workers(&round->leader.workers))
+		leave_scratch_in_place();
 }
 
 /* Says which side it was, where a round has several, or a client runs rounds on several servers. */
@@ -126,7 +121,7 @@ copy_into(MemoryContext memory, const void *original, Size size)
 
 /* The results go into the caller's memory, as they outlive the round. */
 static void
-measure_round(Round *round, MemoryContext callers)
+measure_round(Round *round)
 {
 	Leader *leader = &round->leader;
 	Segment *segment = leader->workers.segment;
@@ -152,31 +147,19 @@ measure_round(Round *round, MemoryContext callers)
 
 	for (Measurement *side = round->by_side; side < round->by_side + segment->side_count; side++)
 	{
-		side->waits = copy_into(callers, side->waits, sizeof(WaitCounts));
-		side->events = copy_into(callers, side->events, sizeof(WaitEvents));
+		side->waits = copy_into(round->for_results, side->waits, sizeof(WaitCounts));
+		side->events = copy_into(round->for_results, side->events, sizeof(WaitEvents));
 	}
 	for (int worker = 0; round->per_worker != NULL && worker < segment->workers; worker++)
 		round->per_worker[worker] = segment_side_workers(segment, 0)[worker].operations;
 }
 
-/* Returns the number of workers that were launched. */
-static int
-run_round(Round *round)
+static void
+lead_workers(void *argument)
 {
-	/*
-	 * The segment's detach callbacks use the queue handles, and an abort frees
-	 * the executor's memory before it runs them.
-	 */
-	MemoryContext memory = AllocSetContextCreate(CurTransactionContext, "spinlock contention round",
-												 ALLOCSET_DEFAULT_SIZES);
-	MemoryContext callers = MemoryContextSwitchTo(memory);
+	Round *round = argument;
 	Workers *workers = &round->leader.workers;
 	ErrorContextCallback context = {.callback = name_running_side, .arg = round};
-
-	make_segment(round);
-	round->has_scratch = OidIsValid(workers->segment->caller.database);
-	if (round->has_scratch)
-		claim_scratch();
 
 	PG_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(round));
 	{
@@ -190,17 +173,34 @@ run_round(Round *round)
 				report_too_few_slots(round->row->workers, workers->launched);
 			await_workers_ready(workers);
 			step_aside(round->row->sides, round->row->count, round->row->workers);
-			measure_round(round, callers);
+			measure_round(round);
 			(void) confine_to_cpus(NULL);
 		}
 		dismiss_workers(workers);
 	}
 	PG_END_ENSURE_ERROR_CLEANUP(end_round_early, PointerGetDatum(round));
+}
 
-	if (round->has_scratch)
-		release_scratch();
+/* Returns the number of workers that were launched. */
+static int
+run_round(Round *round)
+{
+	/*
+	 * The segment's detach callbacks use the queue handles, and an abort frees
+	 * the executor's memory before it runs them.
+	 */
+	MemoryContext memory = AllocSetContextCreate(CurTransactionContext, "spinlock contention round",
+												 ALLOCSET_DEFAULT_SIZES);
+	Workers *workers = &round->leader.workers;
+
+	round->for_results = MemoryContextSwitchTo(memory);
+	make_segment(round);
+	if (OidIsValid(workers->segment->caller.database))
+		run_with_precautions(round->row->sides, round->row->count, lead_workers, round);
+	else
+		lead_workers(round);
 	dsm_detach(workers->mapping);
-	MemoryContextSwitchTo(callers);
+	MemoryContextSwitchTo(round->for_results);
 	MemoryContextDelete(memory);
 	return workers->launched;
 }

@@ -9,8 +9,6 @@
  */
 #include "postgres.h"
 
-#include <sys/statvfs.h>
-
 #include "utils/wait_event.h"
 
 #include "leader/leader.h"
@@ -23,9 +21,6 @@
 
 /* This is no multiple of a slice's length, so that all parts of a slice are seen. */
 #define WAIT_EVENT_PERIOD_NS (7 * NANOS_PER_MS)
-
-/* The server PANICs if it cannot write WAL. */
-#define LEAST_FREE_DISK_MB 256
 
 static void
 sample_wait_events(Segment *segment, WaitEvents **events)
@@ -42,18 +37,6 @@ sample_wait_events(Segment *segment, WaitEvents **events)
 	}
 }
 
-static void
-check_disk(const char *folder)
-{
-	struct statvfs disk;
-
-	if (statvfs(folder, &disk) == 0 &&
-		(double) disk.f_bavail * (double) disk.f_frsize < LEAST_FREE_DISK_MB * 1e6)
-		ereport(ERROR, errcode(ERRCODE_DISK_FULL),
-				errmsg("the disk of the cluster's \"%s\" has less than %d MB free", folder,
-					   LEAST_FREE_DISK_MB));
-}
-
 /* Returns the time until the next look. */
 static int64
 look_at_workers(Leader *leader, int side, int64 now)
@@ -65,11 +48,6 @@ look_at_workers(Leader *leader, int side, int64 now)
 	if (on_a_path && phase_is_measured(window_phase(window)) && !window->slice.warm_up)
 		sample_wait_events(segment, &leader->records[side].events);
 	check_workers(&leader->workers);
-	if (on_a_path && segment->caller.disposable_cluster)
-	{
-		check_disk("base");
-		check_disk("pg_wal");
-	}
 
 	/* A budget that was sized while the lock was fast may now take very long. */
 	if (window_overdue_phase(window, now - OVERDUE_NS) != PHASE_DRAIN)

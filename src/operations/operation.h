@@ -115,4 +115,8 @@ extern Participant *make_participants(const Side *sides, Segment *segment, dsm_s
 extern void open_slice(Participant *sides, int number);
 extern void drain_slice(Participant *sides);
 
+/* scratch_space.c.  One process calls these outside any transaction, before and after all sides. */
+extern void prepare_scratch(const Caller *caller);
+extern void remove_scratch(const Caller *caller);
+
 #endif /* OPERATIONS_OPERATION_H */

@@ -14,8 +14,8 @@
 static void
 note_caller(Caller *caller)
 {
-	*caller = (Caller){MyDatabaseId, GetAuthenticatedUserId(), GetUserId(), disposable_cluster,
-					   starvation_limit_ms};
+	*caller = (Caller){MyDatabaseId, GetAuthenticatedUserId(), GetSessionUserId(),
+					   GetUserId(),	 disposable_cluster,	   starvation_limit_ms};
 	if (strlcpy(caller->search_path, namespace_search_path, sizeof(caller->search_path)) >=
 		sizeof(caller->search_path))
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

@@ -18,7 +18,10 @@
 #include "locks/work.h"
 #include "operations/operation.h"
 #include "operations/path_list.h"
-#include "operations/scratch.h"
+#include "scratch/files.h"
+
+/* A backend that runs alone frees its steps' memory so seldom that no count includes that. */
+#define STEPS_PER_RESET 8192
 
 /* The side's own part of the segment.  The first worker fills it in as it sets up. */
 typedef struct PathMemory
@@ -180,16 +183,17 @@ call_in_transaction(Participant *me, void (*callback)(PathWorker *))
 }
 
 static void
-fill_relation(PathWorker *me)
-{
-	fill_scratch_relation(me->relation, me->participant->side->path->pages());
-}
-
-static void
 path_set_up(Participant *me)
 {
-	((PathMemory *) own_memory(me))->file_number = new_scratch_file_number();
-	call_in_transaction(me, me->side->path->pages != NULL ? fill_relation : NULL);
+	if (me->side->path->pages != NULL)
+	{
+		MemoryContext callers = CurrentMemoryContext;
+
+		begin_transaction();
+		((PathMemory *) own_memory(me))->file_number = make_scratch_file(me->side->path->pages());
+		CommitTransactionCommand();
+		MemoryContextSwitchTo(callers);
+	}
 	call_in_transaction(me, me->side->path->set_up);
 }
 
@@ -266,9 +270,12 @@ static void
 path_step(Participant *me)
 {
 	PathWorker *worker = &((PathState *) me->state)->worker;
+	MemoryContext callers = MemoryContextSwitchTo(step_memory);
 
 	me->side->path->step(worker);
-	worker->steps++;
+	MemoryContextSwitchTo(callers);
+	if (++worker->steps % STEPS_PER_RESET == 0)
+		MemoryContextReset(step_memory);
 }
 
 static void

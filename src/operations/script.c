@@ -7,6 +7,9 @@
  * a SECURITY DEFINER function would, which forbids SET ROLE and its like.  That
  * must last through the commit, where deferred triggers run.  But the server wants
  * every transaction to begin without it, so it is done anew for each.
+ *
+ * Nothing can make arbitrary SQL harmless: even a read-only transaction can fill the
+ * disk or unlink a large object.  So a user's script runs only in a disposable cluster.
  */
 #include "postgres.h"
 
@@ -20,11 +23,9 @@
 #include "utils/snapmgr.h"
 
 #include "operations/operation.h"
-#include "operations/scratch.h"
 #include "operations/script.h"
 #include "platform/settings.h"
-
-#define WRITING_NEEDS "SQL that writes needs " MODULE_NAME ".disposable_cluster to be on"
+#include "scratch/schemas.h"
 
 /* Our scripts run as a superuser, so they must not find the caller's temporary tables first. */
 #define OUR_SEARCH_PATH "pg_catalog, pg_temp"
@@ -44,7 +45,7 @@ typedef struct Script
 	const char *step;
 	SPIPlanPtr plan;
 	Oid role;
-	bool may_write;
+	ParamListInfo parameters;
 	int64 rows;
 
 	/* To go back to, after a statement. */
@@ -104,9 +105,12 @@ parse_script(const char *text)
 void
 accept_script(const char *text)
 {
-	if (parse_script(text)->set_up != NIL && !disposable_cluster)
-		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
-				errmsg("the statements before the last are a set-up, and " WRITING_NEEDS));
+	if (!disposable_cluster)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("SQL of your own may do any harm, so it needs " MODULE_NAME
+					   ".disposable_cluster to be on"),
+				errhint("tools/sandbox starts such a cluster."));
+	(void) parse_script(text);
 }
 
 static Script *
@@ -114,13 +118,20 @@ script_for(PathWorker *me, const char *text, ScriptAuthor author)
 {
 	const Caller *caller = &me->participant->segment->caller;
 	Script *script = parse_script(text);
-	const char *others = author == USERS_SCRIPT ? caller->search_path : OUR_SEARCH_PATH;
-	char *search_path = psprintf("%s%s%s", scratch_schema(me->participant->side_number),
-								 others[strspn(others, " ")] != '\0' ? ", " : "", others);
+	const char *search_path = author == USERS_SCRIPT ? caller->search_path : OUR_SEARCH_PATH;
+	Oid schema_number = ((SharedScript *) me->shared)->schema_number;
 
+	/* A schema that we have not made must not be named, or anybody could make it. */
+	if (OidIsValid(schema_number))
+		search_path =
+			psprintf("%s%s%s", scratch_schema_name(schema_number),
+					 search_path[strspn(search_path, " ")] != '\0' ? ", " : "", search_path);
 	script->settings = lcons(new_setting("search_path", search_path), script->settings);
 	script->role = author == USERS_SCRIPT ? caller->current_role : BOOTSTRAP_SUPERUSERID;
-	script->may_write = caller->disposable_cluster;
+	script->parameters = makeParamList(lengthof(parameter_types));
+	for (size_t i = 0; i < lengthof(parameter_types); i++)
+		script->parameters->params[i] =
+			(ParamExternData){.pflags = PARAM_FLAG_CONST, .ptype = parameter_types[i]};
 	GetUserIdAndSecContext(&script->own_role, &script->own_context);
 	return script;
 }
@@ -131,41 +142,35 @@ take_on_role(const Script *script)
 {
 	SetUserIdAndSecContext(script->role, script->own_context | SECURITY_LOCAL_USERID_CHANGE);
 	XactIsoLevel = DefaultXactIsoLevel;
-	XactReadOnly = !script->may_write;
 	PushActiveSnapshot(GetTransactionSnapshot());
 }
 
 static void
 commit_in_role(const Script *script, MemoryContext callers)
 {
-	/* A read-only transaction may still ask for an ID, or have NOTIFY take one as it commits. */
-	int64 records_before = pgWalUsage.wal_records;
-
 	PopActiveSnapshot();
 	CommitTransactionCommand();
 	SetUserIdAndSecContext(script->own_role, script->own_context);
 	SetCurrentStatementStartTimestamp();
 	StartTransactionCommand();
 	MemoryContextSwitchTo(callers);
-	if (!script->may_write && pgWalUsage.wal_records != records_before)
-		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
-				errmsg("the statement used up a transaction ID"));
 }
 
-/* Runs the statement in a transaction of its own, or else the prepared step.  Returns its rows. */
+/* Runs the statement in a transaction of its own, or else the prepared step.  Counts its rows, and keeps none. */
 static int64
 run_statement(PathWorker *me, const Script *script, const char *statement)
 {
 	MemoryContext callers = CurrentMemoryContext;
-	Datum values[] = {Int32GetDatum(me->number), Int64GetDatum(me->steps)};
+	SPIExecuteOptions options = {.params = script->parameters, .dest = None_Receiver};
 	int outcome;
 	int64 rows;
 
+	script->parameters->params[0].value = Int32GetDatum(me->number);
+	script->parameters->params[1].value = Int64GetDatum(me->steps);
 	take_on_role(script);
 	SPI_connect();
-	outcome = statement == NULL ? SPI_execute_plan(script->plan, values, NULL, false, 0)
-								: SPI_execute_with_args(statement, lengthof(values),
-														parameter_types, values, NULL, false, 0);
+	outcome = statement == NULL ? SPI_execute_plan_extended(script->plan, &options)
+								: SPI_execute_extended(statement, &options);
 	if (outcome < 0)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("a path cannot run this statement: %s", SPI_result_code_string(outcome)));
@@ -207,7 +212,7 @@ apply_settings(const Script *script)
 /*
  * Anyone may give a placeholder any value, which the server checks against their rights
  * once its module is loaded.  So such a value goes back only as the script's role, and
- * only while it is still a placeholder.  This needs no transaction.
+ * only while it is still a placeholder.
  */
 void
 restore_script_settings(void)
@@ -237,14 +242,18 @@ restore_script_settings(void)
 void
 set_script_up(PathWorker *me, const char *text, ScriptAuthor author)
 {
+	MemoryContext callers = CurrentMemoryContext;
 	Script *script = script_for(me, text, author);
 	ListCell *cell;
 
 	if (script->set_up == NIL)
 		return;
+	take_on_role(script);
+	((SharedScript *) me->shared)->schema_number = make_scratch_schema();
+	commit_in_role(script, callers);
+
+	script = script_for(me, text, author);
 	apply_settings(script);
-	run_statement(me, script,
-				  psprintf("CREATE SCHEMA %s", scratch_schema(me->participant->side_number)));
 	foreach(cell, script->set_up) run_statement(me, script, lfirst(cell));
 	restore_script_settings();
 }

@@ -18,6 +18,12 @@ typedef enum ScriptAuthor
 	OUR_SCRIPT
 } ScriptAuthor;
 
+/* A path that runs a script has this as its shared memory. */
+typedef struct SharedScript
+{
+	Oid schema_number; /* of the schema that its set-up has made, if any */
+} SharedScript;
+
 extern void accept_script(const char *text);
 extern void set_script_up(PathWorker *me, const char *text, ScriptAuthor author);
 extern void join_script(PathWorker *me, const char *text, ScriptAuthor author);
@@ -34,7 +40,7 @@ extern int64 rows_processed(PathWorker *me);
 /* Runs a query of ours as a superuser, and returns its one value as text, or NULL. */
 extern char *query_value(PathWorker *me, const char *query);
 
-/* For after an error in a backend that goes on living. */
+/* For after an error in a backend that goes on living.  The transaction must not be aborted. */
 extern void restore_script_settings(void);
 
 #endif /* OPERATIONS_SCRIPT_H */

@@ -9,12 +9,14 @@
 #include "platform/sysfile.h"
 
 #define DEFAULT_STARVATION_LIMIT_MS 10000
+#define DEFAULT_DISK_RESERVE_MB 256
 
 /* s_lock() PANICs after about two minutes; the rescue needs time too. */
 #define MOST_STARVATION_LIMIT_MS 30000
 
 int starvation_limit_ms = DEFAULT_STARVATION_LIMIT_MS;
 bool disposable_cluster = false;
+int disk_reserve_mb = DEFAULT_DISK_RESERVE_MB;
 
 void
 define_settings(void)
@@ -26,8 +28,13 @@ define_settings(void)
 		PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
 	DefineCustomBoolVariable(
 		MODULE_NAME ".disposable_cluster", "Allows the paths that harm a cluster which is in use.",
-		"They write WAL, use up transaction IDs, evict others' pages or flood invalidations.",
+		"They write WAL, use up transaction IDs, slow other sessions or run the caller's own SQL.",
 		&disposable_cluster, false, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable(
+		MODULE_NAME ".disk_reserve",
+		"Sets how much room a path that writes must leave on the cluster's disks.", NULL,
+		&disk_reserve_mb, DEFAULT_DISK_RESERVE_MB, 0, PG_INT32_MAX, PGC_SUSET, GUC_UNIT_MB, NULL,
+		NULL, NULL);
 	DefineCustomStringVariable(MODULE_NAME ".system_root",
 							   "Sets the directory under which /proc and /sys are read.",
 							   "For testing against made-up machines.", &system_root, "", PGC_SUSET,

@@ -9,6 +9,7 @@
 
 extern int starvation_limit_ms;
 extern bool disposable_cluster;
+extern int disk_reserve_mb;
 
 extern void define_settings(void);
 

@@ -106,6 +106,7 @@ typedef struct Caller
 {
 	Oid database; /* InvalidOid if no side needs one */
 	Oid login_role;
+	Oid session_role;
 	Oid current_role;
 	bool disposable_cluster;
 	int starvation_limit_ms;

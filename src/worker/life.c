@@ -11,7 +11,6 @@
 
 #include "common/random.h"
 #include "compat.h"
-#include "operations/scratch.h"
 #include "platform/usage.h"
 #include "worker/worker.h"
 
@@ -109,8 +108,7 @@ static void
 set_sides_up(void)
 {
 	limit_lock_waits(true);
-	if (OidIsValid(my.segment->caller.database))
-		prepare_scratch();
+	prepare_scratch(&my.segment->caller);
 	for (int n = 0; n < my.segment->side_count; n++)
 	{
 		Participant *me = nth_to_prepare(n);
@@ -186,8 +184,7 @@ clean_sides_up(void)
 	limit_lock_waits(true);
 	for (int side = 0; side < my.segment->side_count; side++)
 		CALL_OPERATION(clean_up, &my.sides[side]);
-	if (OidIsValid(my.segment->caller.database))
-		remove_scratch();
+	remove_scratch(&my.segment->caller);
 }
 
 /* Ends only by exiting. */

@@ -10,6 +10,7 @@
 
 #include <signal.h>
 
+#include "access/xact.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
@@ -20,7 +21,7 @@
 
 #include "compat.h"
 #include "locks/server_spins.h"
-#include "operations/scratch.h"
+#include "scratch/schemas.h"
 #include "worker/worker.h"
 
 Worker my;
@@ -81,11 +82,15 @@ on_sigusr1(SIGNAL_ARGS)
 	guard_note_signal();
 }
 
-/* As a transaction ends, its resource owner frees what was leaked, and only warns. */
+/*
+ * As a transaction ends, its resource owner frees what was leaked, and only warns.
+ * A user's statement can raise the same warnings at will, but those have a context.
+ */
 static bool
 tells_of_a_leak(const ErrorData *error)
 {
 	return error->elevel == WARNING && error->sqlerrcode == ERRCODE_WARNING &&
+		error->context == NULL &&
 		(strstr(error->message, " leak: ") != NULL ||
 		 strstr(error->message, "resource was not closed") != NULL ||
 		 strstr(error->message, "you don't own a lock") != NULL);
@@ -128,6 +133,19 @@ forget_spins_per_delay(int code, Datum unused)
 	set_server_spins(cluster_spins_per_delay());
 }
 
+/* The caller may have changed its session's user to one who cannot log in. */
+static void
+connect_as_caller(const Caller *caller)
+{
+	BackgroundWorkerInitializeConnectionByOid(caller->database, caller->login_role, 0);
+	if (caller->session_role == caller->login_role)
+		return;
+	StartTransactionCommand();
+	SetConfigOption("session_authorization", GetUserNameFromId(caller->session_role, false),
+					PGC_USERSET, PGC_S_SESSION);
+	CommitTransactionCommand();
+}
+
 void
 test_spinlock_contention_worker(Datum segment_handle)
 {
@@ -163,8 +181,7 @@ test_spinlock_contention_worker(Datum segment_handle)
 	 * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
 	 */
 	if (!my.segment->unlisted)
-		BackgroundWorkerInitializeConnectionByOid(my.segment->caller.database,
-												  my.segment->caller.login_role, 0);
+		connect_as_caller(&my.segment->caller);
 	MemoryContextSwitchTo(TopMemoryContext);
 
 	/* The hook above hears only of what is logged. */
@@ -173,7 +190,7 @@ test_spinlock_contention_worker(Datum segment_handle)
 	work_through_round(mapping);
 }
 
-/* The leader starts one of these after a round of paths has failed. */
+/* The leader starts one of these after a round of paths has failed and left schemas. */
 void
 test_spinlock_contention_cleaner(Datum database)
 {
@@ -181,5 +198,5 @@ test_spinlock_contention_cleaner(Datum database)
 	BackgroundWorkerUnblockSignals();
 	on_shmem_exit(forget_spins_per_delay, 0);
 	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(database), InvalidOid, 0);
-	remove_scratch();
+	remove_scratch_schemas();
 }

@@ -22,5 +22,6 @@ for my $path (sort keys %errors)
 }
 is(query($node, q{SELECT acquisitions > 0, 'unproven' = ANY (warnings) FROM spinlock_run('probe_counts', 2, duration => '10ms')}),
 	't|t', 'a failed proof is only a warning');
+is(query($node, q{SELECT acquisitions > 0 FROM spinlock_run('probe_commits', 2, duration => '10ms')}), 't', q{a path's relation outlasts a commit});
 
 done_testing();

@@ -9,6 +9,7 @@
 #include "storage/bufmgr.h"
 
 #include "operations/path.h"
+#include "scratch/files.h"
 
 #define A_PROBE .stresses = "a probe", .stands_for = "a test", .proof = "none"
 
@@ -51,6 +52,20 @@ get_a_wrong_result(PathWorker *me)
 }
 
 DEFINE_PATH(probe_result, A_PROBE, .step = get_a_wrong_result);
+
+/* Opening another relation takes the place of a storage handle that the commit has freed. */
+static void
+use_pages_across_commits(PathWorker *me)
+{
+	Relation other;
+
+	next_transaction();
+	other = open_scratch_relation(1);
+	require_result(RelationGetNumberOfBlocks(me->relation) == 1, "lost the relation");
+	close_scratch_relation(other);
+}
+
+DEFINE_PATH(probe_commits, A_PROBE, .pages = one_page, .step = use_pages_across_commits);
 
 /* This has no branch, so each of its instructions runs once. */
 static void

@@ -128,7 +128,8 @@ empties_fast_path(PathWorker *me)
 
 DEFINE_PATH(lock_strong,
 			.stresses = "takes and releases a strong lock on a relation of the worker's own",
-			.stands_for = "DDL, TRUNCATE and temporary tables", .step = take_strong_lock,
+			.stands_for = "DDL, TRUNCATE and temporary tables",
+			.harm = "slows other sessions' locks", .step = take_strong_lock,
 			.leave = check_strong_lock_released,
 			.proof = "pg_locks shows that such a lock moves a weak one out of the fast path",
 			.prove = empties_fast_path);

@@ -21,7 +21,8 @@
 	}
 
 #define RUNS_SCRIPT(path) \
-	.set_up = set_up_##path, .join = join_##path, .enter = enter_script, .leave = leave_script
+	.shared_size = sizeof(SharedScript), .set_up = set_up_##path, .join = join_##path, \
+	.enter = enter_script, .leave = leave_script
 
 #define ACCOUNTS \
 	"CREATE TABLE accounts WITH (fillfactor = 50) AS " \
@@ -121,6 +122,6 @@ join_users_script(PathWorker *me)
 DEFINE_PATH(sql,
 			.stresses = "runs your own prepared statement, named as sql:SET-UP; ...; STATEMENT",
 			.stands_for = "a statement of your own, or else SELECT 1", .accept = accept_script,
-			.set_up = set_users_script_up, .join = join_users_script, .enter = enter_script,
-			.step = run_prepared_statement, .leave = leave_script,
-			.proof = "the statement raises no error");
+			.shared_size = sizeof(SharedScript), .set_up = set_users_script_up,
+			.join = join_users_script, .enter = enter_script, .step = run_prepared_statement,
+			.leave = leave_script, .proof = "the statement raises no error");
