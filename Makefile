@@ -5,7 +5,7 @@
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
-DATA = $(EXTENSION)--1.0.sql $(EXTENSION)--1.0--1.1.sql $(EXTENSION)--1.1--1.2.sql
+DATA = $(addprefix $(EXTENSION)--,1.0.sql 1.0--1.1.sql 1.1--1.2.sql 1.2--1.3.sql)
 PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
 REGRESS = timing workload kinds compare verdict take paths environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)
@@ -63,6 +63,12 @@ endif
 PROVE_TESTS = $(SERVER_TAP_TESTS)
 PG_PROVE_FLAGS += -I t/lib
 
+ifeq ($(TAP_TESTS)$(origin TAP_TESTS),file)
+installcheck check: without-tap-tests
+endif
+without-tap-tests:
+	@echo "The TAP tests are left out: they cannot run as root, and need Perl's IPC::Run.  tools/test runs them all." >&2
+
 # PGXS tracks no headers, and a stale s_lock.h would give a wrong answer.
 HEADERS_USED = $(call sources_in,src/*.h src/*/*.h src/*/*/*.h) build_facts.h
 $(OBJS): $(HEADERS_USED)
@@ -98,7 +104,7 @@ all-lib: check-symbols
 check-symbols: $(shlib)
 	@$(SHELL) $(here)/tools/check-symbols $(shlib) '$(server_binary)'
 
-.PHONY: FORCE check-symbols dist
+.PHONY: without-tap-tests FORCE check-symbols dist
 
 -include $(here)/client/client.mk
 -include $(here)/t/tests.mk

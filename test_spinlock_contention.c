@@ -6,10 +6,14 @@
 
 #include <math.h>
 
+#include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "common/trace_marks.h"
 #include "leader/alone.h"
 #include "leader/line_latency.h"
+#include "leader/round.h"
+#include "operations/operation.h"
 #include "operations/path_list.h"
 #include "leader/build.h"
 #include "platform/clock.h"
@@ -33,6 +37,7 @@ PG_FUNCTION_INFO_V1(spinlock_run);
 PG_FUNCTION_INFO_V1(spinlock_sweep);
 PG_FUNCTION_INFO_V1(spinlock_path_sweep);
 PG_FUNCTION_INFO_V1(spinlock_repeat);
+PG_FUNCTION_INFO_V1(spinlock_trace);
 PG_FUNCTION_INFO_V1(spinlock_compare);
 PG_FUNCTION_INFO_V1(spinlock_compare_until);
 PG_FUNCTION_INFO_V1(spinlock_round);
@@ -42,6 +47,7 @@ PG_FUNCTION_INFO_V1(spinlock_take);
 PG_FUNCTION_INFO_V1(spinlock_taken);
 PG_FUNCTION_INFO_V1(spinlock_kinds);
 PG_FUNCTION_INFO_V1(spinlock_paths);
+PG_FUNCTION_INFO_V1(spinlock_path_details);
 PG_FUNCTION_INFO_V1(spinlock_delays);
 PG_FUNCTION_INFO_V1(spinlock_warnings);
 PG_FUNCTION_INFO_V1(spinlock_worker_counts);
@@ -157,6 +163,29 @@ spinlock_repeat(PG_FUNCTION_ARGS)
 	side = side_argument(fcinfo, 0, "lock_kind", 3, "workload");
 	run_alone(&side, int_argument(fcinfo, 1, "operations", 0, PG_INT32_MAX),
 			  int_argument(fcinfo, 2, "batches", 1, 100));
+	PG_RETURN_VOID();
+}
+
+Datum
+spinlock_trace(PG_FUNCTION_ARGS)
+{
+	Side sides[MAX_SIDES];
+	Workload workload = workload_argument(fcinfo, 3, "workload");
+	Datum *names;
+	LocalSides row = {sides, array_argument(fcinfo, 0, "lock_kinds", MAX_SIDES, &names),
+					  int_argument(fcinfo, 1, "workers", 1, MOST_TRACED_WORKERS)};
+
+	if (!superuser())
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("only a superuser may trace"));
+	for (int i = 0; i < row.count; i++)
+	{
+		sides[i] = choose_side(TextDatumGetCString(names[i]), &workload);
+		if (sides[i].operation->step == NULL)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("a ring cannot be traced"));
+	}
+	run_traced_round(&row, int_argument(fcinfo, 2, "laps", 2, 1024));
 	PG_RETURN_VOID();
 }
 
@@ -302,6 +331,22 @@ spinlock_paths(PG_FUNCTION_ARGS)
 		set_text(rows, "stands_for", (*path)->stands_for);
 		set_text(rows, "harm", (*path)->harm);
 		set_text(rows, "proof", (*path)->proof);
+		add_row(rows);
+	}
+	return (Datum) 0;
+}
+
+Datum
+spinlock_path_details(PG_FUNCTION_ARGS)
+{
+	Rows *rows = result_set(fcinfo);
+
+	for (const Path *const *path = all_paths; *path != NULL; path++)
+	{
+		set_text(rows, "name", (*path)->name);
+		set_integer(rows, "is_custom", is_custom_path(*path));
+		set_integer(rows, "takes_argument", (*path)->accept != NULL);
+		set_text(rows, "source_files", (*path)->source_files);
 		add_row(rows);
 	}
 	return (Datum) 0;

@@ -8,10 +8,10 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Optional
 
-from spintools import cache
-from spintools.console import Failure, as_text
-from spintools.processes import Command, capture, have, run
-from spintools.suites import Tally
+from spintools.system import cache
+from spintools.system.console import Failure, as_text
+from spintools.system.processes import Command, capture, have, run
+from spintools.system.suites import Tally
 
 
 def conda_environment(name: str, *packages: str) -> Path:

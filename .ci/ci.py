@@ -12,11 +12,12 @@ from typing import Callable
 
 from checks import conda_environment
 
-from spintools import PROJECT, cache, packages
-from spintools.arguments import read_arguments
-from spintools.console import Failure
-from spintools.processes import Command, in_parallel
-from spintools.suites import Tally, run_showing
+from spintools import PROJECT
+from spintools.system import cache, packages
+from spintools.system.arguments import only_own_options
+from spintools.system.console import Failure
+from spintools.system.processes import Command, in_parallel
+from spintools.system.suites import Tally, run_showing
 
 CLOSING_LINE = re.compile(r"^(\d+) passed, (\d+) failed\r?$", re.MULTILINE)
 SCRIPTS = ("lint", "cross", "guest", "packaging", "patch", "fuzz")
@@ -92,7 +93,7 @@ STAGES: dict[str, Callable[[], None]] = {each.__name__: each for each in (emulat
 
 
 def main(words: list[str]) -> int:
-    names = read_arguments(words, __doc__, []).others or list(STAGES)
+    names = only_own_options(words, __doc__).others or list(STAGES)
     for name in names:
         if name not in STAGES and name not in SCRIPTS:
             raise Failure(f'unknown stage "{name}"')

@@ -6,12 +6,13 @@ Emulation hides missing barriers, so the machine code is read too.
 import os
 from pathlib import Path
 
-from spintools import EXTENSION, PROJECT, cache, packages, scratch
-from spintools.cluster import Cluster, forget_connection_settings
-from spintools.installation import Installation, find_postgres
-from spintools.module import ModuleBuild, fresh_build
-from spintools.processes import run
-from spintools.suites import Tally
+from spintools import EXTENSION, PROJECT
+from spintools.build.installation import Installation, find_postgres
+from spintools.build.module import ModuleBuild, fresh_build
+from spintools.servers.cluster import Cluster, forget_connection_settings
+from spintools.system import cache, packages, scratch
+from spintools.system.processes import run
+from spintools.system.suites import Tally
 
 EVERY_LOCK_AND_DELAY = """SELECT bool_and(acquisitions > 0) AND count(*) > 20 FROM (
     SELECT lock_kind FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken' UNION ALL

@@ -2,11 +2,12 @@
 
 import os
 
-from spintools import PROJECT, packages, scratch
-from spintools.installation import find_postgres
-from spintools.module import fresh_build
-from spintools.processes import run
-from spintools.suites import Tally
+from spintools import PROJECT
+from spintools.build.installation import find_postgres
+from spintools.build.module import fresh_build
+from spintools.system import packages, scratch
+from spintools.system.processes import run
+from spintools.system.suites import Tally
 
 OTHER_SEEDS = [
     "0,2-5",

@@ -8,11 +8,11 @@ import shlex
 import shutil
 from pathlib import Path
 
-from spintools import cache, packages, scratch
-from spintools.installation import find_postgres
-from spintools.module import fresh_build
-from spintools.processes import answer, run
-from spintools.suites import run_showing
+from spintools.build.installation import find_postgres
+from spintools.build.module import fresh_build
+from spintools.system import cache, packages, scratch
+from spintools.system.processes import answer, run
+from spintools.system.suites import run_showing
 
 # In the order in which they need each other.
 MODULES = (

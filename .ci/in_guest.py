@@ -9,12 +9,13 @@ from pathlib import Path
 
 from checks import Checks, eventually
 
-from spintools import PROJECT, scratch
-from spintools.cluster import Cluster, path_settings, start_cluster
-from spintools.console import as_text
-from spintools.installation import Installation, make_shadow
-from spintools.module import fresh_build
-from spintools.processes import capture, run
+from spintools import PROJECT
+from spintools.build.installation import Installation, make_shadow
+from spintools.build.module import fresh_build
+from spintools.servers.cluster import Cluster, path_settings, start_cluster
+from spintools.system import scratch
+from spintools.system.console import as_text
+from spintools.system.processes import capture, run
 
 checks = Checks()
 server = Installation(Path(os.environ["PG_CONFIG"]))

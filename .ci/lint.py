@@ -6,12 +6,12 @@ from pathlib import Path
 
 from checks import conda_environment
 
-from spintools import packages
-from spintools.console import as_text
-from spintools.installation import Installation, find_postgres
-from spintools.module import fresh_build
-from spintools.processes import capture, in_parallel
-from spintools.suites import Tally
+from spintools.build.installation import Installation, find_postgres
+from spintools.build.module import fresh_build
+from spintools.system import packages
+from spintools.system.console import as_text
+from spintools.system.processes import capture, in_parallel
+from spintools.system.suites import Tally
 
 WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter -Wno-missing-field-initializers"
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from checks import Checks, workers_run
 
-from spintools import EXTENSION, PROJECT, scratch
-from spintools.cluster import forget_connection_settings, start_cluster
-from spintools.installation import Installation, find_postgres, link_missing
-from spintools.module import ModuleBuild
-from spintools.processes import capture, give_to_server_user, run, server_user
+from spintools import EXTENSION, PROJECT
+from spintools.build.installation import Installation, find_postgres, link_missing
+from spintools.build.module import ModuleBuild
+from spintools.servers.cluster import forget_connection_settings, start_cluster
+from spintools.system import scratch
+from spintools.system.processes import capture, give_to_server_user, run, server_user
 
 checks = Checks()
 

@@ -11,14 +11,15 @@ from pathlib import Path
 
 from checks import Checks
 
-from spintools import EXTENSION, PROJECT, cache, packages, scratch
-from spintools.builds import BaseBuild, BuildOptions, PatchedBuild, ServerBuild
-from spintools.cluster import forget_connection_settings
-from spintools.installation import Installation, find_postgres, link_missing
+from spintools import EXTENSION, PROJECT
+from spintools.build.builds import BaseBuild, BuildOptions, PatchedBuild, ServerBuild
+from spintools.build.installation import Installation, find_postgres, link_missing
 from spintools.intake.apply import apply_series
 from spintools.intake.series import read_series
 from spintools.intake.tree import open_tree
-from spintools.processes import Word, run
+from spintools.servers.cluster import forget_connection_settings
+from spintools.system import cache, packages, scratch
+from spintools.system.processes import Word, run
 
 LMGR, HEADERS = "src/backend/storage/lmgr", "src/include/storage"
 QUICK = ["--workers", "1", "--rounds", "6", "--duration", "60ms"]

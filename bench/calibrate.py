@@ -19,9 +19,10 @@ from typing import Callable
 
 from parts import run_parts, show
 
-from spintools import PROJECT, scratch
-from spintools.cluster import Cluster, start_sandbox
-from spintools.processes import run
+from spintools import PROJECT
+from spintools.servers.cluster import Cluster, start_sandbox
+from spintools.system import scratch
+from spintools.system.processes import run
 
 
 def sql(name: str, **variables: object) -> list[str]:

@@ -7,10 +7,11 @@ how time and memory grow with the job.
 
 from parts import show
 
-from spintools import PROJECT, packages, scratch
-from spintools.arguments import exit_with_help
-from spintools.cluster import start_sandbox
-from spintools.processes import run
+from spintools import PROJECT
+from spintools.servers.cluster import start_sandbox
+from spintools.system import packages, scratch
+from spintools.system.arguments import exit_with_help
+from spintools.system.processes import run
 
 
 def main(words: list[str]) -> int:

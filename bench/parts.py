@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Callable, Optional, TypeVar
 
-from spintools.arguments import read_arguments
-from spintools.console import Failure
-from spintools.processes import Command, run_in_front
+from spintools.system.arguments import only_own_options
+from spintools.system.console import Failure
+from spintools.system.processes import Command, run_in_front
 
 Setting = TypeVar("Setting")
 
@@ -21,7 +21,7 @@ def run_parts(
     parts: Mapping[str, Callable[[Setting], None]],
     set_up: Callable[[], Setting],
 ) -> int:
-    names = read_arguments(words, help_text, []).others or list(parts)
+    names = only_own_options(words, help_text).others or list(parts)
     for name in names:
         if name not in parts:
             raise Failure(f'unknown part "{name}"; try --help')

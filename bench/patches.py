@@ -19,9 +19,10 @@ from typing import Any
 
 from parts import run_parts
 
-from spintools import PROJECT, rows, scratch
-from spintools.console import Failure
-from spintools.processes import run
+from spintools import PROJECT
+from spintools.system import scratch
+from spintools.system.console import Failure
+from spintools.system.processes import run
 
 LOCK_FILES = ["src/backend/storage/lmgr/s_lock.c", "src/backend/storage/lmgr/lwlock.c"]
 

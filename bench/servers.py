@@ -19,12 +19,13 @@ import statistics
 
 from parts import run_parts
 
-from spintools import PROJECT, scratch
-from spintools.cluster import Cluster, forget_connection_settings
-from spintools.installation import find_postgres
-from spintools.instances import Instances, SideSetup, Sizes, Template, connection_options, start_instances
-from spintools.module import fresh_build
-from spintools.processes import cpu_count, run
+from spintools import PROJECT
+from spintools.build.installation import find_postgres
+from spintools.build.module import fresh_build
+from spintools.servers.cluster import Cluster, forget_connection_settings
+from spintools.servers.instances import Instances, SideSetup, Sizes, Template, connection_options, start_instances
+from spintools.system import scratch
+from spintools.system.processes import cpu_count, run
 
 PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/calibration/planted.sql"]
 

@@ -21,7 +21,7 @@ client_needs := $(if $(wildcard $(client_headers)/libpq-fe.h),,libpq-fe.h) \
 	$(if $(and $(call lacks_library,libpq.so),$(call lacks_library,libpq.dylib)),libpq.so) \
 	$(foreach library,libpgcommon.a libpgport.a,$(call lacks_library,$(library)))
 endif
-FRONTEND_LIBS += $(filter -lintl,$(LIBS)) -lm
+FRONTEND_LIBS += $(filter -lintl,$(LIBS)) $(if $(filter darwin,$(PORTNAME)),-liconv) -lm
 
 # With a prefix of the user's, nothing may go into the server's installation.
 client_bindir = $(if $(filter command,$(origin prefix)),$(prefix)/bin,$(bindir))

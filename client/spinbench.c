@@ -8,6 +8,7 @@
 
 #include "common/logging.h"
 
+#include "cli/command_line.h"
 #include "experiment/agenda.h"
 #include "report/reports.h"
 #include "support/child.h"
@@ -16,33 +17,6 @@
 
 /* For a patched server to answer a query that should take a moment. */
 #define SET_UP_PATIENCE_NS (120 * NANOS_PER_SEC)
-
-/* Refuses now whatever would otherwise fail after the measuring. */
-static void
-check_outputs(Options *options)
-{
-	OutputFile *files[] = {&options->json, &options->csv, &options->plot};
-	const char *suffix = options->plot.path ? strrchr(options->plot.path, '.') : NULL;
-	Words taken = {0};
-
-	if (options->plot.path != NULL && (suffix == NULL || pg_strcasecmp(suffix, ".svg") != 0))
-		fail("--plot writes SVG, so the file's name must end in .svg");
-	if (options->plot.path != NULL && !program_runs("gnuplot"))
-		fail("--plot needs gnuplot on PATH (on Debian: gnuplot-nox)");
-
-	for_each(input, &options->operands)
-		if (options->command == COMMAND_REPORT && realpath(*input, NULL) != NULL)
-			(void) list_add(&taken, realpath(*input, NULL));
-	for (size_t i = 0; i < lengthof(files); i++)
-	{
-		if (files[i]->path == NULL)
-			continue;
-		check_writable(files[i]);
-		if (find_word(&taken, files[i]->path) >= 0)
-			fail("\"%s\" is named twice, and one use would overwrite the other", files[i]->path);
-		(void) list_add(&taken, files[i]->path);
-	}
-}
 
 static bool
 write_plot(OutputFile *file, const Results *results)
@@ -60,16 +34,6 @@ write_plot(OutputFile *file, const Results *results)
 		return false;
 	finish_picture(picture, drawn->data);
 	return write_whole_file(file, picture);
-}
-
-static bool
-has_timings(const Results *results)
-{
-	for_each(result, results)
-		for_each(section, &result->sections)
-			if (section->type != SECTION_COUNTS)
-				return true;
-	return false;
 }
 
 /* Tries every output, whichever fail.  Files come first: a pipe may be closed or full. */
@@ -90,7 +54,7 @@ write_outputs(Options *options, const Results *results)
 		write_csv(text, results);
 		all_written &= write_whole_file(&options->csv, text);
 	}
-	if (options->plot.path != NULL && has_timings(results))
+	if (options->plot.path != NULL)
 		all_written &= write_plot(&options->plot, results);
 
 	resetStringInfo(text);
@@ -145,7 +109,7 @@ carry_out_command(void)
 		longest_silence_ns = SET_UP_PATIENCE_NS;
 	}
 	make_agenda(&agenda, &options);
-	if (!options.plan.counts_only)
+	if (agenda.tasks.count > 0)
 		measure(&agenda, &options);
 	return agenda.result;
 }
@@ -160,8 +124,9 @@ main(int argc, char **argv)
 	guard_exit_status();
 	guard_output();
 	pg_logging_init(argv[0]);
-	options = parse_options(argc, argv);
-	check_outputs(&options);
+	options = read_command_line(argc, argv);
+	if (options.plot.path != NULL && !program_runs("gnuplot"))
+		fail("--plot needs gnuplot on PATH (on Debian: gnuplot-nox)");
 
 	if (options.command != COMMAND_REPORT)
 		cut_short = !list_add(&results, carry_out_command())->complete;

@@ -9,6 +9,6 @@ if sys.version_info < (3, 9):  # noqa: UP036
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))
 
-from spintools.lifetime import run_script
+from spintools.system.lifetime import run_script
 
 run_script(sys.argv[1], sys.argv[2:])

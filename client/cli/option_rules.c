@@ -5,14 +5,17 @@
 #include "postgres_fe.h"
 
 #include "cli/option_rules.h"
+#include "common/trace_marks.h"
 #include "common/units.h"
+#include "report/layout.h"
 
 #define TWO_SERVERS (COMMAND_SERVERS | COMMAND_PATCH)
 #define ONE_SERVER \
 	(COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SURVEY | COMMAND_PATCH | COMMAND_PATHS)
 #define MEASURING (ONE_SERVER | COMMAND_SERVERS)
 #define JUDGING (COMMAND_COMPARE | COMMAND_SURVEY | TWO_SERVERS)
-#define ANY_COMMAND (MEASURING | COMMAND_REPORT)
+#define TRACING (COMMAND_PATCH | COMMAND_COUNTS | COMMAND_SHARING)
+#define ANY_COMMAND (MEASURING | TRACING | COMMAND_REPORT)
 
 #define MOST_CLIENTS 100000
 
@@ -20,7 +23,7 @@
 
 /* clang-format off */
 static const OptionRule fixed_rules[] = {
-	{"workers", "N,...", TAKES_COUNTS, AT(workers), MEASURING, true, HELP_MEASURING,
+	{"workers", "N,...", TAKES_LEVELS, AT(workers), MEASURING, true, HELP_MEASURING,
 		"worker counts", 1, MAX_WORKERS},
 	{"duration", "TIME", TAKES_TIME, AT(duration), MEASURING, true, HELP_MEASURING,
 		"measuring time for each row, such as 3s"},
@@ -36,30 +39,47 @@ static const OptionRule fixed_rules[] = {
 		"what still counts as the same (default 1)", 0, 100},
 	{"confidence", "LEVEL", TAKES_NUMBER, AT(confidence), JUDGING, true, HELP_MEASURING,
 		"for all rows together (default 0.95)", 0.5, 0.9999},
-	{"rounds", "N", TAKES_ROUNDS, AT(rounds), JUDGING, true, HELP_MEASURING,
+	{"rounds", "N", TAKES_INTEGER, AT(rounds), JUDGING, true, HELP_MEASURING,
 		"samples for each row", 2, MAX_ROUNDS},
 	{"seed", "N", TAKES_SEED, AT(seed), JUDGING | COMMAND_SWEEP | COMMAND_PATHS, true, HELP_MEASURING,
 		"for the order of turns", 0, 1e14},
 	{"candidate-set", "FIELD=VALUE", TAKES_ASSIGNMENT, AT(candidate_workload), COMMAND_COMPARE, true, HELP_MEASURING,
 		"change a workload field for the candidate only"},
 
-	{"baseline", "CONNINFO", TAKES_SERVER, AT(servers[0]), TWO_SERVERS, false, HELP_SERVERS,
+	{"baseline", "CONNINFO", TAKES_WORDS, AT(servers[0]), TWO_SERVERS, false, HELP_SERVERS,
 		"a server of the baseline; repeat it for more"},
-	{"candidate", "CONNINFO", TAKES_SERVER, AT(servers[1]), TWO_SERVERS, false, HELP_SERVERS,
+	{"candidate", "CONNINFO", TAKES_WORDS, AT(servers[1]), TWO_SERVERS, false, HELP_SERVERS,
 		"the same for the candidate"},
-	{"clients", "N,...", TAKES_COUNTS, AT(clients), TWO_SERVERS, true, HELP_SERVERS,
+	{"clients", "N,...", TAKES_LEVELS, AT(clients), TWO_SERVERS, true, HELP_SERVERS,
 		"client counts, for pgbench", 1, MOST_CLIENTS},
 	{"profile", NULL, TAKES_NOTHING, AT(profile), TWO_SERVERS, true, HELP_SERVERS,
 		"add each side's hottest symbols, from perf"},
 
-	/* The programs in tools/ pass this. */
-	{"plan", "FILE", TAKES_PLAN, AT(plan), ANY_COMMAND, false, HELP_NONE},
+	{"vs", "PATCH", TAKES_OPERAND, AT(operands), COMMAND_PATCH, false, HELP_NONE, .if_bare = ""},
+	{"rows", "NAME,...", TAKES_WORDS, AT(rows), COMMAND_PATCH, true, HELP_TOOLS,
+		"these rows, and not those chosen for the patch"},
+	{"with", "FILE", TAKES_FILES, AT(with), COMMAND_PATCH, true, HELP_TOOLS,
+		"add a row of your own: FILE.sql or FILE.c"},
+	{"pgbench", "RECIPE,...", TAKES_TEXT, AT(recipes), COMMAND_PATCH, true, HELP_TOOLS,
+		"add pgbench: read-only and track-planning, or name those, pipelined or tpcb-like",
+		.if_bare = "read-only,track-planning"},
+	{"counts-only", NULL, TAKES_NOTHING, AT(counts_only), COMMAND_PATCH, true, HELP_TOOLS,
+		"count instructions and cache lines, time nothing"},
+	{"traced-workers", "N", TAKES_INTEGER, AT(traced_workers), TRACING, true, HELP_TOOLS,
+		"workers whose cache lines are counted (default 16)", 1, MOST_TRACED_WORKERS},
+	{"two-servers", NULL, TAKES_NOTHING, AT(two_servers), COMMAND_PATCH, true, HELP_TOOLS,
+		"build the patched server even if one would do"},
+	{"instances", "N", TAKES_INTEGER, AT(instances), TWO_SERVERS, true, HELP_TOOLS,
+		"clusters for each side (default 12; tools/ab: 6)", 1, MAX_INSTANCES},
+	{"scale", "N", TAKES_INTEGER, AT(scale), TWO_SERVERS, true, HELP_TOOLS,
+		"of pgbench's tables (default 10)", 1, 99999},
+	{"facts", "FILE", TAKES_FACTS, AT(tool), ANY_COMMAND, false, HELP_NONE},
 
 	{"full", NULL, TAKES_NOTHING, AT(full), ANY_COMMAND, false, HELP_OUTPUT,
 		"add the environment and every row's details"},
-	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING, false, HELP_OUTPUT,
+	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING | TRACING, false, HELP_OUTPUT,
 		"a name for this result"},
-	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), MEASURING, false, HELP_OUTPUT,
+	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), MEASURING | TRACING, false, HELP_OUTPUT,
 		"save everything, for spinbench report"},
 	{"csv", "FILE", TAKES_PRIVATE_TEXT, AT(csv.path), ANY_COMMAND, false, HELP_OUTPUT,
 		"save the rows"},
@@ -94,28 +114,30 @@ option_rules(void)
 		(void) list_add(&rules,
 						(OptionRule){field_option(field), field_is_text(field) ? "TEXT" : "N",
 									 TAKES_FIELD, AT(workload), MEASURING, true, HELP_WORKLOAD,
-									 field->meaning, .field = field});
+									 field->meaning, .field = field,
+									 .if_bare = field->type == FIELD_BOOL ? "on" : NULL});
 	return rules;
 }
 
 static void
 print_option(const OptionRule *rule)
 {
+	StringInfo text = makeStringInfo();
 	const char *letter = rule->letter ? psprintf("-%c, ", rule->letter) : "";
 	const char *value = rule->value_name ? psprintf("=%s", rule->value_name) : "";
 
 	if (rule->field != NULL && rule->field->type == FIELD_BOOL)
 		value = "[=on|off]";
-	printf("  %-27s %s\n", psprintf("%s--%s%s", letter, rule->name, value), rule->meaning);
+	else if (rule->if_bare != NULL)
+		value = psprintf("[%s]", value);
+	put_wrapped(text, psprintf("  %-27s ", psprintf("%s--%s%s", letter, rule->name, value)),
+				rule->meaning);
+	fputs(text->data, stdout);
 }
 
-void
-print_help(const OptionRules *rules)
+static void
+print_usage(void)
 {
-	static const char *const headings[] = {
-		"Measuring", "Workload (compare takes lists of numbers, such as 0,50,1000)", "Two servers",
-		"Output", "Connection"};
-
 	printf("spinbench times locks and the server's paths through test_spinlock_contention.\n\n"
 		   "Usage:\n"
 		   "  spinbench run [LOCK]                  one run for each worker count\n"
@@ -130,12 +152,44 @@ print_help(const OptionRules *rules)
 		   "  spinbench -V, --version               show the version\n"
 		   "  spinbench -?, --help                  show this help\n\n"
 		   "A LOCK may also be a path, or a FILE.sql whose last statement is repeated.\n");
+}
+
+/* A tool supplies the servers itself. */
+static bool
+is_listed(const OptionRule *rule, int command)
+{
+	if (command == 0)
+		return rule->group != HELP_TOOLS;
+	return (rule->commands & command) && rule->group != HELP_CONNECTION &&
+		(rule->group != HELP_SERVERS || rule->type != TAKES_WORDS);
+}
+
+/* With a command, this follows a tool's own help, and has only that command's options. */
+void
+print_help(const OptionRules *rules, int command)
+{
+	static const char *const headings[] = {
+		"What to measure",
+		"Measuring",
+		"Workload (compare and patch take lists of numbers, such as 0,50,1000)",
+		"Two servers",
+		"Output",
+		"Connection"};
+
+	if (command == 0)
+		print_usage();
 	for (size_t group = 0; group < lengthof(headings); group++)
 	{
-		printf("\n%s:\n", headings[group]);
+		int listed = 0;
+
 		for_each(rule, rules)
-			if (rule->group == group)
-				print_option(rule);
+		{
+			if (rule->group != group || !is_listed(rule, command))
+				continue;
+			if (listed++ == 0)
+				printf("\n%s:\n", headings[group]);
+			print_option(rule);
+		}
 	}
 	printf("\nErrors exit with status 255.\n");
 }

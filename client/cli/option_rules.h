@@ -5,7 +5,7 @@
 #ifndef CLI_OPTION_RULES_H
 #define CLI_OPTION_RULES_H
 
-#include "cli/options.h"
+#include "catalogue/options.h"
 
 /* What an option's value is, and so how it is read. */
 typedef enum OptionType
@@ -15,21 +15,24 @@ typedef enum OptionType
 	TAKES_PRIVATE_TEXT, /* which no result holds, so any bytes will do */
 	TAKES_TIME,
 	TAKES_NUMBER,
-	TAKES_ROUNDS,
+	TAKES_INTEGER,
 	TAKES_SEED,
-	TAKES_COUNTS,
+	TAKES_LEVELS,
 	TAKES_FIELD,
 	TAKES_VARIABLE, /* sets one of libpq's, which reach pgbench too */
 	TAKES_PROMPT,
-	TAKES_PLAN,
+	TAKES_FACTS,
 
 	/* These may be given many times. */
-	TAKES_SERVER,
+	TAKES_WORDS,
+	TAKES_FILES, /* which are repeated without their folders */
+	TAKES_OPERAND, /* stays among the operands, as a separator */
 	TAKES_ASSIGNMENT
 } OptionType;
 
 typedef enum HelpGroup
 {
+	HELP_TOOLS, /* these options are only for the programs in tools/ */
 	HELP_MEASURING,
 	HELP_WORKLOAD,
 	HELP_SERVERS,
@@ -52,12 +55,13 @@ typedef struct OptionRule
 	double most;
 	char letter;
 	const char *variable;
+	const char *if_bare; /* its value may be left out, and is then this */
 	const WorkloadField *field;
 } OptionRule;
 
 typedef LIST_OF(OptionRule) OptionRules;
 
 extern OptionRules option_rules(void);
-extern void print_help(const OptionRules *rules);
+extern void print_help(const OptionRules *rules, int command);
 
 #endif /* CLI_OPTION_RULES_H */

@@ -4,12 +4,13 @@
  */
 #include "postgres_fe.h"
 
-#include <math.h>
-#include <time.h>
-
+#include "catalogue/counts.h"
+#include "catalogue/pgbench_words.h"
+#include "catalogue/timing.h"
 #include "experiment/agenda.h"
 #include "sides/pgbench.h"
 #include "support/errors.h"
+#include "support/text_file.h"
 
 static int
 usable_cpus(const Agenda *agenda)
@@ -35,9 +36,10 @@ nth_pair(int side_count, int n)
 
 /* A comparison of several versions has a section for each pair of sides, and all else has one. */
 void
-add_sections(Agenda *agenda, Section heading, int side_count, const PlannedQuestion *planned)
+add_sections(Agenda *agenda, const Question *question, Section heading)
 {
-	const Words *versions = &agenda->options->plan.versions;
+	const Words *versions = &agenda->options->tool.versions;
+	int side_count = 1 + versions->count;
 	bool of_versions = versions->count > 1 && !heading.control;
 
 	for (int n = 0; n < (of_versions ? pair_count(side_count) : 1); n++)
@@ -49,8 +51,8 @@ add_sections(Agenda *agenda, Section heading, int side_count, const PlannedQuest
 			section->version = versions->items[pair.candidate - 1];
 		if (pair.baseline > 0)
 			section->against = versions->items[pair.baseline - 1];
-		else if (planned != NULL && pair.candidate < planned->counted.count)
-			section->count_changes = planned->counted.items[pair.candidate].changes;
+		else
+			add_count_details(section, agenda->options, question, pair.candidate);
 	}
 }
 
@@ -63,52 +65,53 @@ check_row_count(double rows)
 }
 
 static void
-add_tasks(Agenda *agenda, Task task, const Counts *counts)
+add_tasks(Agenda *agenda, Task task, const Levels *levels)
 {
 	task.sides = memcpy(pg_malloc(sizeof(SideList)), task.sides, sizeof(SideList));
-	for (int i = 0; i < counts->length; i++)
-		list_add(&agenda->tasks, task)->workers = counts->values[i];
+	task.question = memcpy(pg_malloc(sizeof(Question)), task.question, sizeof(Question));
+	for (int i = 0; i < levels->length; i++)
+		list_add(&agenda->tasks, task)->workers = levels->values[i];
 }
 
 static void
-add_count(Counts *counts, int count)
+add_level(Levels *levels, int count)
 {
-	if (counts->length == 0 || counts->values[counts->length - 1] != count)
-		counts->values[counts->length++] = count;
+	if (levels->length == 0 || levels->values[levels->length - 1] != count)
+		levels->values[levels->length++] = count;
 }
 
 /* A question about one worker, one socket or one cache takes no more, whatever the user says. */
-static Counts
-given_counts_for(const Agenda *agenda, int which)
+static Levels
+given_levels_for(const Agenda *agenda, int which)
 {
 	int limit = which == ALONE ? 1
 		: which == ONE_SOCKET  ? agenda->cores_in_a_socket
 		: which == ONE_CACHE   ? agenda->cores_in_a_cache
 							   : 0;
-	Counts counts = {0};
+	Levels levels = {0};
 
 	if (limit == 0)
 		return agenda->workers;
 	for (int i = 0; i < agenda->workers.length; i++)
-		add_count(&counts, Min(agenda->workers.values[i], limit));
-	return counts;
+		add_level(&levels, Min(agenda->workers.values[i], limit));
+	return levels;
 }
 
-/* The last of the default counts is the most that there can be. */
-static Counts
-counts_for(const Agenda *agenda, int which)
+/* The last of the default levels is the most that there can be. */
+static Levels
+levels_for(const Agenda *agenda, int which)
 {
 	int most = agenda->workers.values[agenda->workers.length - 1];
 	int wanted[] = {1, Min(usable_cpus(agenda), most), most, Min(agenda->cores_in_a_socket, most),
 					Min(agenda->cores_in_a_cache, most)};
-	Counts counts = {0};
+	Levels levels = {0};
 
-	if (which == EVERY_COUNT || agenda->options->workers.length > 0)
-		return given_counts_for(agenda, which);
+	if (which == EVERY_LEVEL || agenda->options->workers.length > 0)
+		return given_levels_for(agenda, which);
 	for (size_t i = 0; i < lengthof(wanted); i++)
 		if (which & 1 << i)
-			add_count(&counts, wanted[i]);
-	return counts;
+			add_level(&levels, wanted[i]);
+	return levels;
 }
 
 /* The first calibration serves the whole command, or its error would pass for a result. */
@@ -127,27 +130,18 @@ try_side(Agenda *agenda, Session *session, SideList *sides, int side)
 	*workload = *tried.sides[0].workload;
 }
 
-static Settings
-with_assignments(const Settings *base, const char *assignments)
-{
-	Settings changes = {0};
-
-	if (assignments != NULL)
-		add_assignments(&changes, assignments, " ");
-	return overlay_settings(base, &changes);
-}
-
 static void
 fill_in_sides(Agenda *agenda, const Question *question, SideList *sides)
 {
-	bool on_servers = question->heading.type == SECTION_SERVERS;
+	bool on_servers = question->type == SECTION_SERVERS;
+	bool of_a_patch = agenda->options->command == COMMAND_PATCH;
 
 	for (int side = 0; side < sides->count; side++)
 	{
-		sides->names[side] = question->names.items[side];
+		sides->names[side] = question->sides.items[side];
 
 		/* A patched side has the base's workload.  If it fails, that is for its trial to show. */
-		if (side > 0 && question->planned != NULL)
+		if (side > 0 && of_a_patch)
 			sides->workloads[side] = sides->workloads[0];
 		else
 			try_side(agenda, on_servers ? agenda->instances[side][0] : agenda->server, sides, side);
@@ -155,78 +149,102 @@ fill_in_sides(Agenda *agenda, const Question *question, SideList *sides)
 			fail(
 				"loops_per_us must be the same in both workloads; vary hold_ns or think_ns instead");
 	}
-	if (!on_servers)
-		sides->layouts = (int) agenda->options->plan.layouts;
+	if (of_a_patch && !on_servers)
+		sides->layouts = (int) agenda->result.layouts;
 }
 
 /* Adds rows for each workload of the grid. */
-void
-add_question(Agenda *agenda, const Question *question)
+static void
+add_locks_or_paths(Agenda *agenda, const Question *question)
 {
-	Counts counts = counts_for(agenda, question->counts);
+	Levels levels = levels_for(agenda, question->levels);
 	Settings defaults = with_assignments(&(Settings){0}, question->default_fields);
 	Settings given = overlay_settings(&defaults, &agenda->options->workload);
 	Settings baseline = with_assignments(&given, question->fields);
 	Settings changed = overlay_settings(&baseline, &agenda->options->candidate_workload);
 	Settings candidate = with_assignments(&changed, question->candidate_fields);
-	SideList sides = {question->names.count};
+	SideList sides = {question->sides.count};
 	Task task = {
 		.section = agenda->result.sections.count,
 		.sides = &sides,
-		.planned = question->planned,
-		.warnings = agenda->of_workers |
-			(question->heading.type == SECTION_SERVERS ? agenda->of_instances : 0),
+		.question = question,
+		.warnings =
+			agenda->of_workers | (question->type == SECTION_SERVERS ? agenda->of_instances : 0),
 	};
 
 	if (count_workloads(&candidate) != count_workloads(&baseline))
 		fail_usage("--candidate-set must not name a field that has a list");
-	check_row_count(agenda->tasks.count + count_workloads(&baseline) * counts.length);
+	check_row_count(agenda->tasks.count + count_workloads(&baseline) * levels.length);
 
-	add_sections(agenda, question->heading, sides.count, question->planned);
-	for (int n = 0; n < (question->heading.control ? 1 : count_workloads(&baseline)); n++)
+	add_sections(agenda, question, section_for(question));
+	for (int n = 0; n < (question->control ? 1 : count_workloads(&baseline)); n++)
 	{
 		for (int side = 0; side < sides.count; side++)
 			sides.workloads[side] =
 				nth_workload(side == 0 ? &baseline : &candidate, n, agenda->tight_pin);
 		fill_in_sides(agenda, question, &sides);
-		add_tasks(agenda, task, &counts);
+		add_tasks(agenda, task, &levels);
 	}
 }
 
-void
-add_pgbench(Agenda *agenda, Section heading, const Words *arguments, const char *server_options)
+/* For the report. */
+static const char *
+text_of_scripts(const char *program, const Words *arguments)
 {
-	SideList sides = {agenda->server_sides, .pgbench_arguments = *arguments,
-					  .server_options = server_options};
-	Task task = {agenda->result.sections.count, .sides = &sides};
-	Counts clients = agenda->options->clients;
+	PgbenchScripts scripts = pgbench_scripts(arguments);
+	StringInfo text = makeStringInfo();
 
-	if (clients.length == 0)
-		clients = (Counts){2, {usable_cpus(agenda), 4 * usable_cpus(agenda)}};
+	for_each(script, &scripts)
+		appendStringInfoString(text,
+							   script->file != NULL
+								   ? psprintf("\n%s", read_whole_file(script->file)->data)
+								   : builtin_script(program, script->builtin));
+	return valid_utf8(text->data + strspn(text->data, "\n"));
+}
+
+static void
+add_pgbench(Agenda *agenda, const Question *question)
+{
+	SideList sides = {agenda->server_sides, .pgbench_arguments = question->pgbench,
+					  .server_options = question->server_options};
+	Task task = {agenda->result.sections.count, .sides = &sides, question};
+	Levels clients = pgbench_levels(agenda->options, usable_cpus(agenda));
+	Section heading = section_for(question);
+
 	if (agenda->pgbench == NULL)
 	{
 		agenda->pgbench = find_pgbench(agenda->options->program);
 		check_pgbench_tables(agenda);
 	}
-	check_pgbench_arguments(agenda->pgbench, arguments);
+	check_pgbench_arguments(agenda->pgbench, &question->pgbench);
 	for (int i = 0; i < clients.length; i++)
 		for (int side = 0; side < sides.count; side++)
 			check_room_for_clients(agenda->instances[side][0], clients.values[i]);
 
 	task.warnings = agenda->of_instances;
-	heading.type = SECTION_PGBENCH;
-	heading.pgbench_command = without_folders(arguments);
-	heading.pgbench_script = pgbench_script(agenda->pgbench, arguments);
-	if (server_options != NULL)
-		(void) list_add(&heading.pgbench_command, psprintf("options='%s'", server_options));
-	add_sections(agenda, heading, sides.count, NULL);
+	heading.pgbench_command = without_folders(&question->pgbench);
+	heading.pgbench_script = text_of_scripts(agenda->pgbench, &question->pgbench);
+	if (question->server_options != NULL)
+		(void) list_add(&heading.pgbench_command,
+						psprintf("options='%s'", question->server_options));
+	add_sections(agenda, question, heading);
 	add_tasks(agenda, task, &clients);
+}
+
+void
+add_question(Agenda *agenda, const Question *question)
+{
+	(question->type == SECTION_PGBENCH ? add_pgbench : add_locks_or_paths)(agenda, question);
 }
 
 /* Repeats the first row of pgbench between the baseline's own instances, if they make two pairs. */
 void
 add_pgbench_control(Agenda *agenda)
 {
+	const Question control = {"pgbench_control", "pgbench, control: the baseline against itself",
+							  .stands_for =
+								  "the first pgbench row, with the same server on both sides",
+							  .type = SECTION_PGBENCH, .control = true};
 	const Task *first = agenda->tasks.items;
 	SideList sides;
 
@@ -236,82 +254,78 @@ add_pgbench_control(Agenda *agenda)
 		first++;
 	sides = *first->sides;
 	sides.count = 2;
-	add_tasks(agenda, (Task){agenda->result.sections.count, .sides = &sides},
-			  &(Counts){1, {first->workers}});
-	add_sections(agenda,
-				 (Section){SECTION_PGBENCH, "pgbench, control: the baseline against itself", true,
-						   "pgbench_control",
-						   "the first pgbench row, with the same server on both sides"},
-				 2, NULL);
+	add_tasks(agenda, (Task){agenda->result.sections.count, .sides = &sides, &control},
+			  &(Levels){1, {first->workers}});
+	add_sections(agenda, &control, section_for(&control));
+}
+
+/* What the extension calls an operand's lock or path. */
+static const char *
+side_for_operand(const Agenda *agenda, int number)
+{
+	const Words *operands = &agenda->options->operands;
+	Questions found = questions_for_operand(
+		agenda->options, number < operands->count ? operands->items[number] : "s_lock");
+
+	if (found.count != 1)
+		fail("only paths takes a C file with several paths, and only through tools/bench");
+	return found.items[0].sides.items[0];
 }
 
 static void
-plan_servers(Agenda *agenda, const char *lock)
+plan_run(Agenda *agenda)
+{
+	const char *lock = side_for_operand(agenda, 0);
+
+	add_question(
+		agenda,
+		&(Question){
+			.title = "Single runs", .levels = ALL_CPUS, .type = SECTION_RUN, .sides = {1, &lock}});
+}
+
+static void
+plan_servers(Agenda *agenda)
 {
 	const Options *options = agenda->options;
-	Section heading = {SECTION_SERVERS};
+	const char *lock = side_for_operand(agenda, 0);
+	Question question = {.type = SECTION_PGBENCH, .pgbench = options->pgbench_arguments};
 
-	if (options->with_pgbench && (options->operands.count > 0 || options->workload.count > 0))
-		fail_usage("a lock or a workload option has no effect on pgbench; its script decides");
+	if (!options->with_pgbench)
+	{
+		question.type = SECTION_SERVERS;
+		(void) list_add(&question.sides, lock);
+		(void) list_add(&question.sides, lock);
+	}
 	meet_two_servers(agenda, !options->with_pgbench);
-	heading.title =
+	question.title =
 		psprintf("%s on two servers, %d instance%s each", options->with_pgbench ? "pgbench" : lock,
 				 agenda->instance_count, agenda->instance_count > 1 ? "s" : "");
-	agenda->usual_duration =
-		options->with_pgbench ? USUAL_PGBENCH_DURATION : USUAL_SERVERS_DURATION;
-	if (options->with_pgbench)
-		add_pgbench(agenda, heading, &options->pgbench_arguments, NULL);
-	else
-		add_question(agenda, &(Question){heading, {2, (const char *[]){lock, lock}}});
+	add_question(agenda, &question);
 	add_pgbench_control(agenda);
 }
 
 static void
 plan_sweep(Agenda *agenda)
 {
-	Words locks = {0};
+	Question question = {.title = "Throughput by workers", .type = SECTION_SWEEP};
 
-	for_each(operand, &agenda->options->operands)
-		add_lock_variants(&locks, *operand, MAX_SIDES);
-	add_question(agenda, &(Question){{SECTION_SWEEP, "Throughput by workers"}, locks});
+	for (int i = 0; i < agenda->options->operands.count; i++)
+		add_lock_variants(&question.sides, side_for_operand(agenda, i), MAX_SIDES);
+	add_question(agenda, &question);
 }
 
 /* Each variant of the candidate gets a section. */
 static void
 plan_comparison(Agenda *agenda)
 {
-	const Words *operands = &agenda->options->operands;
+	const char *baseline = side_for_operand(agenda, 0);
 	Words candidates = {0};
 
-	add_lock_variants(&candidates, operands->items[1], MAX_ROWS);
+	add_lock_variants(&candidates, side_for_operand(agenda, 1), MAX_ROWS);
 	for_each(candidate, &candidates)
-		add_question(
-			agenda,
-			&(Question){{SECTION_COMPARE}, {2, (const char *[]){operands->items[0], *candidate}}});
-}
-
-static Result
-new_result(const Options *options)
-{
-	time_t now = time(NULL);
-	char started[32];
-
-	strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
-	return (Result){
-		.format = FORMAT_NAME,
-		.format_version = FORMAT_VERSION,
-		.spinbench_version = SPINBENCH_VERSION,
-		.label = options->label,
-		.started = pg_strdup(started),
-		.period_seconds = NAN,
-		.command = options->repeat,
-		.margin_pct = options->margin_pct,
-		.confidence = options->confidence,
-		.patch = options->plan.about,
-		.changed_functions = options->plan.changed_functions,
-		.layouts = options->plan.layouts > 0 ? options->plan.layouts : NAN,
-		.layout_seed = options->plan.layouts > 0 ? options->plan.layout_seed : NAN,
-	};
+		add_question(agenda,
+					 &(Question){.type = SECTION_COMPARE,
+								 .sides = {2, (const char *[]){baseline, *candidate}}});
 }
 
 /* A custom lock exists only in a build that was given its header. */
@@ -338,17 +352,13 @@ name_custom_lock(Agenda *agenda)
 void
 make_agenda(Agenda *agenda, const Options *options)
 {
-	const char *first = options->operands.count > 0 ? options->operands.items[0] : "s_lock";
-
-	*agenda = (Agenda){options, new_result(options), .usual_duration = USUAL_COMPARE_DURATION};
-	if (options->command & (COMMAND_RUN | COMMAND_SWEEP | COMMAND_PATHS))
-		agenda->usual_duration = USUAL_RATE_DURATION;
-	if (!(options->command & (COMMAND_SERVERS | COMMAND_PATCH)))
+	*agenda = (Agenda){options, new_result(options),
+					   .time_budget = time_budget_for(options, &(Questions){0})};
+	if (!(options->command & (COMMAND_SERVERS | COMMAND_PATCH | COMMAND_COUNTS | COMMAND_SHARING)))
 		meet_one_server(agenda);
 
 	if (options->command == COMMAND_RUN)
-		add_question(agenda,
-					 &(Question){{SECTION_RUN, "Single runs"}, {1, &first}, .counts = ALL_CPUS});
+		plan_run(agenda);
 	else if (options->command == COMMAND_SWEEP)
 		plan_sweep(agenda);
 	else if (options->command == COMMAND_COMPARE)
@@ -358,8 +368,10 @@ make_agenda(Agenda *agenda, const Options *options)
 	else if (options->command == COMMAND_PATHS)
 		plan_paths(agenda);
 	else if (options->command == COMMAND_SERVERS)
-		plan_servers(agenda, first);
-	else
+		plan_servers(agenda);
+	else if (options->command == COMMAND_PATCH)
 		plan_patch(agenda);
+	else
+		plan_counts(agenda);
 	name_custom_lock(agenda);
 }

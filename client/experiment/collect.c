@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "catalogue/counts.h"
 #include "experiment/agenda.h"
 
 /*
@@ -118,7 +119,7 @@ compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row,
 		result.sides[side].runs = (Numbers){row->rounds, row_round_rates(row, numbers[side])};
 	}
 	set_verdict(&result, &judgement);
-	set_counts(&result, task->planned, pair);
+	set_counts(&result, agenda->options, task->question, pair);
 	add_costs(&result, agenda, row, pair);
 	add_profile(&result, agenda, task, pair);
 	result.margin_pct = agenda->options->margin_pct;

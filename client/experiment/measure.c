@@ -5,38 +5,32 @@
  */
 #include "postgres_fe.h"
 
-#include "cli/progress_bar.h"
+#include "sides/progress_bar.h"
+#include "catalogue/timing.h"
 #include "experiment/agenda.h"
 #include "platform/clock.h"
 #include "sides/profile.h"
 #include "support/errors.h"
 #include "support/signals.h"
+#include "support/text_file.h"
 
 /* For --precision with no --time-budget. */
 #define USUAL_PRECISION_LIMIT_NS (600 * NANOS_PER_SEC)
 
-#define PGBENCH_START_UP_NS(clients) (700 * NANOS_PER_MS + 8 * NANOS_PER_MS * (clients))
-#define SHORTEST_PGBENCH_TRIAL_NS NANOS_PER_SEC
-#define SHORTEST_PGBENCH_ROUND_NS (100 * NANOS_PER_MS)
-
-/* A profile has so many passes, in each of which a side runs this long.  It takes about so long in all. */
-#define PROFILE_PASSES 6
-#define PROFILE_PASS_NS (600 * NANOS_PER_MS)
-#define WHOLE_PROFILE_NS (20 * NANOS_PER_SEC)
-
 /* A patched server may hang.  It is given this long to answer, beyond three times the round's length. */
 #define PATIENCE_NS(workers) (45 * NANOS_PER_SEC + 100 * NANOS_PER_MS * (workers))
 
-/* Upper bounds for the files: of a row without its lists, a number, and all the rest. */
+/* Upper bounds for the files: of a row without its lists, a spot, a number, and all the rest. */
 #define ROW_BYTES 8192
+#define SPOT_BYTES 1024
 #define NUMBER_BYTES 32
 #define OTHER_BYTES 65536
 
-typedef struct Stage
+typedef struct Running
 {
 	Agenda *agenda;
 	const Experiment *experiment;
-} Stage;
+} Running;
 
 static int
 instances_of(const Agenda *agenda, const Task *task)
@@ -49,15 +43,15 @@ instances_of(const Agenda *agenda, const Task *task)
 }
 
 static int64
-now(void *stage)
+now(void *running)
 {
 	return clock_ns();
 }
 
 static bool
-pause_between_rounds(void *stage, int64 nanoseconds)
+pause_between_rounds(void *running, int64 nanoseconds)
 {
-	return pause_for(nanoseconds, ((Stage *) stage)->experiment);
+	return pause_for(nanoseconds, ((Running *) running)->experiment);
 }
 
 static void
@@ -69,9 +63,9 @@ limit_silence(const RoundPlan *plan)
 }
 
 static bool
-run_round(void *stage, const RoundPlan *plan, Measurement *by_side)
+run_round(void *running, const RoundPlan *plan, Measurement *by_side)
 {
-	Agenda *agenda = ((Stage *) stage)->agenda;
+	Agenda *agenda = ((Running *) running)->agenda;
 	Task *task = plan->row->subject;
 	const SideList *sides = task->sides;
 	SectionType type = section_of(agenda, task)->type;
@@ -80,7 +74,7 @@ run_round(void *stage, const RoundPlan *plan, Measurement *by_side)
 	agenda->running = task;
 	if (agenda->options->command == COMMAND_PATCH)
 		limit_silence(plan);
-	show_progress(((Stage *) stage)->experiment);
+	show_progress(((Running *) running)->experiment);
 	if (type == SECTION_RUN)
 	{
 		/* The row itself is the result, so the planner only has to count the round. */
@@ -118,7 +112,7 @@ profiling_ns(const Agenda *agenda)
 
 /* perf slows what it watches, so this round counts for no rate.  Each pass takes the next instance. */
 static bool
-profile_pass(Stage *stage, const Row *row, int pass)
+profile_pass(Running *running, const Row *row, int pass)
 {
 	Task *task = row->subject;
 	Slice slices[MAX_SERVER_SIDES] = {0};
@@ -129,13 +123,13 @@ profile_pass(Stage *stage, const Row *row, int pass)
 	Session *sessions[MAX_SERVER_SIDES];
 	bool going = true;
 
-	sessions_for_round(stage->agenda, task, plan.instance, sessions);
+	sessions_for_round(running->agenda, task, plan.instance, sessions);
 	for (int side = 0; going && side < row->side_count; side++)
 	{
 		slices[side] = (Slice){(side + pass) % row->side_count, 0, PROFILE_PASS_NS};
 		going = start_profile(&profiles[side], sessions[side], side);
 	}
-	going = going && run_round(stage, &plan, ignored);
+	going = going && run_round(running, &plan, ignored);
 	for (int side = 0; going && side < row->side_count; side++)
 		going = finish_profile(&profiles[side], list_add(&task->symbols[side], (Shares){0}),
 							   list_add(&task->lock_callers[side], (Shares){0}));
@@ -149,19 +143,11 @@ experiment_with_rows(Agenda *agenda)
 
 	for_each(task, &agenda->tasks)
 	{
-		const Section *section = section_of(agenda, task);
-		bool pgbench = section->type == SECTION_PGBENCH;
+		Row *row = &experiment.rows[experiment.row_count++];
 
-		experiment.rows[experiment.row_count++] = (Row){
-			.workers = task->workers,
-			.side_count = task->sides->count,
-			.paired = has_verdicts(section),
-			.instances = instances_of(agenda, task),
-			.start_up_ns = pgbench ? PGBENCH_START_UP_NS(task->workers) : 0,
-			.least_trial_ns = pgbench ? SHORTEST_PGBENCH_TRIAL_NS : 0,
-			.least_round_ns = pgbench ? SHORTEST_PGBENCH_ROUND_NS / 2 : 0,
-			.subject = task,
-		};
+		*row = planner_row(section_of(agenda, task)->type, task->workers, task->sides->count);
+		row->instances = instances_of(agenda, task);
+		row->subject = task;
 	}
 	return experiment;
 }
@@ -170,6 +156,17 @@ static int64
 in_nanoseconds(double seconds)
 {
 	return (int64) Min(seconds * NANOS_PER_SEC + 0.5, 1e18);
+}
+
+/* The planner shares the time out, so the mean will do. */
+static double
+usual_duration(const Agenda *agenda)
+{
+	double seconds = 0;
+
+	for_each(task, &agenda->tasks)
+		seconds += usual_seconds(section_of(agenda, task)->type);
+	return seconds / agenda->tasks.count;
 }
 
 /* A comparison's duration is for both sides, and any other for each. */
@@ -183,7 +180,7 @@ side_time_ns(const Agenda *agenda, const Experiment *experiment)
 	int64 least_ns = Max(row->least_round_ns, SHORTEST_SLICE_NS) * rounds * sides;
 
 	if (options->duration == 0)
-		return Max(in_nanoseconds(agenda->usual_duration), least_ns) / sides;
+		return Max(in_nanoseconds(usual_duration(agenda)), least_ns) / sides;
 	if (in_nanoseconds(options->duration) < least_ns ||
 		in_nanoseconds(options->duration) > LONGEST_DURATION_NS)
 		fail("--duration must be from %gs to %dh for %s", (double) least_ns / NANOS_PER_SEC,
@@ -209,9 +206,9 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 		.seed = options->seed >= 0 ? options->seed : clock_ns() / NANOS_PER_US % 1000000000,
 	};
 	rules->side_ns = side_time_ns(agenda, experiment);
-	if (options->time_budget > 0)
+	if (agenda->time_budget > 0)
 	{
-		rules->time_limit_ns = Max(in_nanoseconds(options->time_budget) - spent_ns, 1);
+		rules->time_limit_ns = Max(in_nanoseconds(agenda->time_budget) - spent_ns, 1);
 		rules->spread_ns = Min(rules->spread_ns, rules->time_limit_ns);
 	}
 	else if (options->precision_pct > 0)
@@ -221,15 +218,14 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 	if (options->duration == 0 && rules->time_limit_ns > 0)
 		rules->side_ns = 0;
 
-	if (options->time_budget == 0 || rules->time_limit_ns >= least_length_ns(experiment))
+	if (agenda->time_budget == 0 || rules->time_limit_ns >= least_length_ns(experiment))
 		return;
 
 	/* A tool has checked its budget beforehand, and its set-up is not to be lost for a few seconds. */
 	rules->time_limit_ns = least_length_ns(experiment);
-	if (options->plan.seconds_left == 0 || options->dry_run)
-		fail("--time-budget is too short: this needs at least %s%s",
-			 format_duration((double) (spent_ns + rules->time_limit_ns) / NANOS_PER_SEC),
-			 options->plan.seconds_left > 0 ? " after the set-up" : "");
+	if (options->tool.spent_seconds == 0 || options->dry_run)
+		fail("--time-budget is too short: this needs at least %s",
+			 format_duration((double) (spent_ns + rules->time_limit_ns) / NANOS_PER_SEC));
 	tell("warning", "the set-up has left too little of --time-budget, which will be exceeded");
 }
 
@@ -256,7 +252,7 @@ reserve_files(const Agenda *agenda, const Experiment *experiment, Options *optio
 			const Workload *workload = &sides->workloads[side];
 
 			/* A control character takes six bytes in JSON. */
-			rows_bytes += ROW_BYTES * copies;
+			rows_bytes += (ROW_BYTES + SPOT_BYTES * section_of(agenda, task)->spots.count) * copies;
 			rows_bytes +=
 				sides->names[side] != NULL ? 6.0 * (double) strlen(sides->names[side]) : 0;
 			if (workload->message != NULL)
@@ -287,10 +283,8 @@ void
 measure(Agenda *agenda, Options *options)
 {
 	Experiment experiment = experiment_with_rows(agenda);
-	Stage stage = {agenda, &experiment};
+	Running running = {agenda, &experiment};
 
-	if (options->profile && profiling_ns(agenda) == 0)
-		fail_usage("--profile needs two servers; add --pgbench or --two-servers");
 	for (int side = 0; options->profile && side < 2; side++)
 		check_can_profile(agenda->instances[side][0]);
 	set_rules(agenda, &experiment);
@@ -304,10 +298,10 @@ measure(Agenda *agenda, Options *options)
 	catch_interrupts();
 	show_progress_of(agenda, &experiment);
 	agenda->result.complete =
-		run_experiment(&experiment, &(Runner){now, pause_between_rounds, run_round, &stage});
+		run_experiment(&experiment, &(Runner){now, pause_between_rounds, run_round, &running});
 	for (const Row *row = experiment.rows; row < experiment.rows + experiment.row_count; row++)
 		for (int pass = 0; pass < PROFILE_PASSES && is_profiled(agenda, row->subject); pass++)
-			agenda->result.complete = agenda->result.complete && profile_pass(&stage, row, pass);
+			agenda->result.complete = agenda->result.complete && profile_pass(&running, row, pass);
 	show_progress_of(agenda, NULL);
 	clear_progress(&experiment);
 	collect_rows(agenda, &experiment);

@@ -1,55 +1,19 @@
 /*
  * patch.c
- *	  The rows for a patch.  tools/patch has chosen them and counted their
- *	  instructions, and hands both over in a plan file.  Here they become an agenda.
+ *	  The agenda of the commands that a tool has prepared: patch, counts and sharing.
  */
 #include "postgres_fe.h"
 
-#include "common/names.h"
+#include "catalogue/choice.h"
+#include "catalogue/counts.h"
+#include "catalogue/timing.h"
 #include "experiment/agenda.h"
 #include "platform/host.h"
 #include "support/errors.h"
 
-/* In the order of their bits in Question's "counts". */
-static const char *const count_names[] = {"alone", "all_cpus", "crowded", NULL};
-
-static const char *
-unless_empty(const char *text)
-{
-	return text != NULL && *text != '\0' ? text : NULL;
-}
-
-static Section
-heading_of(const PlannedQuestion *planned, SectionType type)
-{
-	return (Section){
-		.type = type,
-		.title = planned->title,
-		.control = planned->control,
-		.name = unless_empty(planned->name),
-		.stands_for = unless_empty(planned->stands_for),
-		.stress = planned->stress,
-	};
-}
-
-/* Leaves the counts of a side alone if the plan has none for it. */
-void
-set_counts(ResultRow *row, const PlannedQuestion *planned, Pair pair)
-{
-	const int numbers[] = {pair.baseline, pair.candidate};
-
-	for (int side = 0; side < 2 && planned != NULL && numbers[side] < planned->counted.count;
-		 side++)
-	{
-		const PlannedCounts *counts = &planned->counted.items[numbers[side]];
-		Figures *figures = &row->sides[side].figures;
-
-		figures->instructions = counts->instructions;
-		figures->atomics = counts->atomics;
-		figures->instructions_spread = counts->instructions_spread;
-		figures->atomics_spread = counts->atomics_spread;
-	}
-}
+/* Enough for them to meet, and to find most ways in which a patch can break a path. */
+#define TRY_OUT_WORKERS 4
+#define TRY_OUT_NS (40 * NANOS_PER_MS)
 
 static void
 add_host_fact(void *facts, const char *name, const char *value)
@@ -57,100 +21,118 @@ add_host_fact(void *facts, const char *name, const char *value)
 	(void) list_add((Facts *) facts, (Fact){name, value ? pg_strdup(value) : NULL});
 }
 
-/* The plan already has all the figures, so this makes the whole result, and meets no server. */
 static void
-take_over_counts(Agenda *agenda)
+add_counts_section(Agenda *agenda, Question question)
 {
 	Result *result = &agenda->result;
+	Section heading = section_for(&question);
+	int first = result->sections.count;
 
-	describe_host(&(FactSink){add_host_fact, &result->environment});
-	for_each(planned, &agenda->options->plan.questions)
+	heading.type = SECTION_COUNTS;
+	add_sections(agenda, &question, heading);
+	for (int candidate = 1; candidate < Max(question.sides.count, 2); candidate++)
 	{
-		int first = result->sections.count;
+		ResultRow *row = list_add(&result->sections.items[first + candidate - 1].rows, empty_row());
 
-		add_sections(agenda, heading_of(planned, SECTION_COUNTS), planned->sides.count, planned);
-		for (int candidate = 1; candidate < Max(planned->sides.count, 2); candidate++)
+		row->workers = 1;
+		row->sides[0].lock = question.sides.items[0];
+		row->sides[1].lock =
+			candidate < question.sides.count ? question.sides.items[candidate] : NULL;
+		set_counts(row, agenda->options, &question, (Pair){0, candidate});
+	}
+}
+
+/* The tool has brought all the figures, so this makes the whole result.  A lock's rows count few different operations. */
+static void
+take_over_counts(Agenda *agenda, const Questions *questions)
+{
+	Words counted = {0};
+
+	describe_host(&(FactSink){add_host_fact, &agenda->result.environment});
+	for_each(question, questions)
+	{
+		Traced traced = traced_side(agenda->options, question, 0);
+		int count_before = counted.count;
+
+		if (traced.name != NULL &&
+			intern_word(&counted, psprintf("%d %s", traced.shared, traced.name)) == count_before)
+			add_counts_section(agenda, *question);
+	}
+	if (counted.count == 0)
+		fail("nothing could be counted: the tracer cannot follow a ring's messages");
+	drop_empty_sections(&agenda->result);
+	agenda->result.complete = true;
+}
+
+static bool
+path_works(Agenda *agenda, int side, const Question *path)
+{
+	Workload workload = default_workload(PATTERN_TIGHT);
+	ResultRow ignored;
+
+	workload.think_ns = 0;
+	workload.pin = "none";
+	return run_lock_once(agenda->instances[side][0], path->sides.items[0], &workload,
+						 TRY_OUT_WORKERS, TRY_OUT_NS, &ignored);
+}
+
+/*
+ * The tracer would wait for ever for a path that a patch has sent into a loop.  So each first
+ * runs natively, where the extension's watchdog ends that.  Exits in any case.
+ */
+static void
+try_paths_out(Agenda *agenda, const Questions *paths)
+{
+	meet_two_servers(agenda, true);
+	for_each(path, paths)
+	{
+		agenda->trying_out = path->name;
+		for (int side = 1; side < agenda->server_sides; side++)
 		{
-			ResultRow *row =
-				list_add(&result->sections.items[first + candidate - 1].rows, empty_row());
-
-			row->workers = 1;
-			row->sides[0].lock = planned->sides.items[0];
-			row->sides[1].lock =
-				candidate < planned->sides.count ? planned->sides.items[candidate] : NULL;
-			set_counts(row, planned, (Pair){0, candidate});
+			if (path_works(agenda, side, path))
+				continue;
+			if (!path_works(agenda, 0, path))
+				fail("%s fails on the base too", path->name);
+			give_up();
 		}
 	}
-	drop_empty_sections(result);
-	result->complete = true;
-}
-
-/* Returns the usual seconds for each of its rows. */
-static double
-add_planned(Agenda *agenda, const PlannedQuestion *planned)
-{
-	Question question = {
-		.heading = heading_of(planned, planned->two_servers ? SECTION_SERVERS : SECTION_COMPARE),
-		.names = planned->sides,
-		.default_fields = unless_empty(planned->fields),
-		.planned = planned,
-	};
-
-	if (planned->sides.count == 0)
-	{
-		add_pgbench(agenda, question.heading, &planned->pgbench,
-					unless_empty(planned->server_options));
-		return USUAL_PGBENCH_DURATION;
-	}
-	for_each(name, &planned->workers)
-		question.counts |= 1 << Max(find_name(*name, count_names), 0);
-	add_question(agenda, &question);
-	return planned->two_servers ? USUAL_SERVERS_DURATION : USUAL_COMPARE_DURATION;
-}
-
-static void
-meet_servers(Agenda *agenda)
-{
-	bool in_one_server = false;
-	bool on_two_servers = false;
-	bool with_pgbench = false;
-
-	for_each(planned, &agenda->options->plan.questions)
-	{
-		with_pgbench |= planned->sides.count == 0;
-		on_two_servers |= planned->sides.count > 0 && planned->two_servers;
-		in_one_server |= planned->sides.count > 0 && !planned->two_servers;
-	}
-	if (in_one_server)
-		meet_one_server(agenda);
-	if (on_two_servers || with_pgbench)
-		meet_two_servers(agenda, on_two_servers);
+	leave(EXIT_SUCCESS);
 }
 
 void
 plan_patch(Agenda *agenda)
 {
-	const Plan *plan = &agenda->options->plan;
-	double seconds = 0;
+	const Options *options = agenda->options;
+	Choice choice = choose_for_patch(options);
+	const Questions *questions = &choice.questions;
+	bool on_two_servers = has_type(questions, SECTION_SERVERS);
 
-	if (plan->questions.count == 0)
-		fail_usage("there is nothing to measure; run tools/patch instead");
-	if (plan->counts_only)
+	agenda->result.patch = choice.about;
+	if (options->tool.is_try_out)
+		try_paths_out(agenda, &choice.to_scan);
+	if (options->counts_only)
 	{
-		take_over_counts(agenda);
+		take_over_counts(agenda, questions);
 		return;
 	}
-
-	meet_servers(agenda);
-	for_each(planned, &plan->questions)
+	if (has_type(questions, SECTION_COMPARE))
 	{
-		int rows_before = agenda->tasks.count;
-		double each = add_planned(agenda, planned);
-
-		seconds += each * (agenda->tasks.count - rows_before);
+		agenda->result.layouts = LOCK_LAYOUTS;
+		agenda->result.layout_seed = (double) layout_seed(options);
+		meet_one_server(agenda);
 	}
-
-	/* This is a mean, and the planner shares the time out. */
-	agenda->usual_duration = seconds / agenda->tasks.count;
+	if (on_two_servers || has_type(questions, SECTION_PGBENCH))
+		meet_two_servers(agenda, on_two_servers);
+	for_each(question, questions)
+		add_question(agenda, question);
+	agenda->time_budget = time_budget_for(options, questions);
 	add_pgbench_control(agenda);
+}
+
+void
+plan_counts(Agenda *agenda)
+{
+	Choice choice = choose_for_counts(agenda->options);
+
+	take_over_counts(agenda, &choice.questions);
 }

@@ -34,10 +34,7 @@ meet_one_server(Agenda *agenda)
 	const Options *options = agenda->options;
 
 	agenda->server = open_session(options->dbname, options->prompt);
-	if (options->command == COMMAND_RUN)
-		require_extension(agenda->server, "spinlock_run", "1.0");
-	else
-		require_extension(agenda->server, "spinlock_round", "1.1");
+	require_extension(agenda->server);
 	agenda->result.environment = read_environment(agenda->server);
 	prepare_for_locks(agenda, agenda->server);
 }
@@ -74,7 +71,7 @@ meet_instance(Agenda *agenda, int side, int instance, bool for_locks)
 
 	if (for_locks)
 	{
-		require_extension(session, "spinlock_round", "1.1");
+		require_extension(session);
 		prepare_for_locks(agenda, session);
 		read_clock_offset(session);
 	}
@@ -86,7 +83,7 @@ void
 meet_two_servers(Agenda *agenda, bool for_locks)
 {
 	const Options *options = agenda->options;
-	int candidates = Max(options->plan.versions.count, 1);
+	int candidates = Max(options->tool.versions.count, 1);
 	Facts environments[2] = {0};
 	Words binaries[2] = {0};
 	bool assertions = false;

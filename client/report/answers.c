@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "cli/values.h"
+#include "support/values.h"
 #include "report/layout.h"
 #include "report/text_parts.h"
 
@@ -289,7 +289,7 @@ put_scaling(StringInfo out, const Result *result)
 	for_each(section, &result->sections)
 	{
 		const ResultRow *row =
-			section->rows.count <= MAX_COUNTS ? row_past_the_peak(section) : NULL;
+			section->rows.count <= MAX_LEVELS ? row_past_the_peak(section) : NULL;
 		const char *wait = row != NULL ? main_wait(&row->sides[0].wait_events) : "";
 
 		if (row != NULL && found++ < 2 * MOST_NAMED)

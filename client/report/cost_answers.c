@@ -1,7 +1,6 @@
 /*
  * cost_answers.c
- *	  The answers about what a rate does not show: CPU time, waits and latency,
- *	  and the exact counts.
+ *	  The answers about what a rate does not show: CPU time, waits and latency.
  */
 #include "postgres_fe.h"
 
@@ -9,11 +8,6 @@
 
 #include "report/layout.h"
 #include "report/text_parts.h"
-
-#define MOST_NAMED 3
-
-/* The same instructions in another order have moved an uncontended rate by about half of this. */
-#define MOST_BY_ARRANGEMENT_PCT 5
 
 /* A cost has to change by surely more than this to be worth a sentence, by CostKind. */
 static const double least_change_pct[COST_COUNT] = {2, 5, 25};
@@ -118,83 +112,4 @@ put_cost_answers(StringInfo out, const Result *result)
 	for (int direction = 1; direction >= -1; direction -= 2)
 		for (int cost = 0; cost < COST_COUNT; cost++)
 			put_cost(out, result, (CostKind) cost, direction);
-}
-
-/* A count says what the code does, and never how fast it is, so no word here speaks of speed. */
-static void
-put_counts_of(StringInfo out, const Result *result, const char *version)
-{
-	Words functions = {0};
-	Words atomics = {0};
-	bool counted = false;
-
-	for_each(section, &result->sections)
-	{
-		const ResultSide *sides = section->rows.items[0].sides;
-		double more = sides[1].figures.atomics - sides[0].figures.atomics;
-
-		if (isnan(more) || section->control || section->against ||
-			!same_text(section->version, version))
-			continue;
-		counted = true;
-		if (fabs(more) >= 0.5)
-			(void) list_add(&atomics,
-							psprintf("%+.0f in %s", more, section_label(result, section)));
-		for_each(change, &section->count_changes)
-			if (functions.count < MAX_SIDES)
-				intern_word(&functions, pnstrdup(*change, strcspn(*change, ":")));
-	}
-	if (functions.count + atomics.count > 0)
-		put_answer(out,
-				   psprintf("%s%s%s%s%sThe counts differ in %s.", version ? printable(version) : "",
-							version ? ": " : "",
-							atomics.count > 0 ? "Atomic instructions per operation: " : "",
-							some_of(&atomics, MOST_NAMED), atomics.count > 0 ? ". " : "",
-							some_of(&functions, MOST_NAMED + 1)));
-	else if (counted && version == NULL)
-		put_answer(out, "An uncontended operation runs as many instructions as before.");
-}
-
-/*
- * An edit to a function's error branch can make the compiler reorder its other
- * branches.  Layouts move only whole functions, so the interval does not cover that.
- */
-static void
-put_rearranged(StringInfo out, const Result *result)
-{
-	Words labels = {0};
-
-	for_each(section, &result->sections)
-	{
-		for_each(row, &section->rows)
-		{
-			const Figures *base = &row->sides[0].figures;
-			const Figures *patched = &row->sides[1].figures;
-			bool differs = row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER;
-
-			if (judges_candidate(section) && differs && row->workers == 1 &&
-				fabs(row->change_pct) < MOST_BY_ARRANGEMENT_PCT &&
-				base->instructions == patched->instructions && base->atomics == patched->atomics &&
-				labels.count < MAX_SIDES)
-				intern_word(&labels, section_label(result, section));
-		}
-	}
-	if (labels.count > 0)
-		put_answer(
-			out,
-			psprintf(
-				"The change in %s at 1 worker is small and the counts are equal, so it may only be how this compiler arranged the code.",
-				some_of(&labels, MOST_NAMED)));
-}
-
-void
-put_count_answers(StringInfo out, const Result *result)
-{
-	Words versions = versions_of(result);
-
-	if (versions.count == 0)
-		put_counts_of(out, result, NULL);
-	for_each(version, &versions)
-		put_counts_of(out, result, *version);
-	put_rearranged(out, result);
 }

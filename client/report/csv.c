@@ -8,19 +8,53 @@
 #include "report/reports.h"
 #include "result/members.h"
 
-static const char *const facts[] = {"cpu_model", "usable_cpus", "kernel", "server_version",
-									"server_hash"};
+static const char *const facts[] = {"cpu_model", "usable_cpus", "kernel", "server_version"};
 
 /* These tell two builds apart, so they are given for both servers. */
 static const char *const hashes[] = {"server_hash", "s_lock_h_hash", "spin_h_hash"};
 
-/* The line under way.  With no row, it is the headings. */
+/* Columns that a release has had keep their places.  Any other follows them, and joins this list at its release. */
+static const char released_columns[] =
+	"label started complete margin_pct confidence type title workers lock_kind ops_per_sec low "
+	"high best stddev contended_pct sleeps fairness cpu_ns_per_op context_switches page_faults "
+	"wait_p50_ns wait_p99_ns wait_p999_ns wait_max_ns baseline candidate baseline_ops "
+	"candidate_ops change_pct low_pct high_pct verdict baseline_fairness candidate_fairness "
+	"baseline_wait_p999_ns candidate_wait_p999_ns baseline_wait_max_ns candidate_wait_max_ns seed "
+	"page_size warnings cpu_model usable_cpus kernel server_version server_hash pattern "
+	"candidate_pattern hold_ns candidate_hold_ns think_ns candidate_think_ns think_jitter_pct "
+	"candidate_think_jitter_pct loops_per_us candidate_loops_per_us cache_lines "
+	"candidate_cache_lines colocate candidate_colocate locks candidate_locks shared_pct "
+	"candidate_shared_pct queue_size candidate_queue_size message candidate_message batch "
+	"candidate_batch pin candidate_pin spins_per_delay candidate_spins_per_delay stall "
+	"candidate_stall stall_every candidate_stall_every stall_us candidate_stall_us sample_waits "
+	"candidate_sample_waits period_seconds control sleeps_per_sec elapsed_ms acquisitions "
+	"ns_per_op lock_node baseline_contended_pct candidate_contended_pct baseline_sleeps_per_sec "
+	"candidate_sleeps_per_sec baseline_cpu_ns_per_op candidate_cpu_ns_per_op baseline_wait_p50_ns "
+	"candidate_wait_p50_ns baseline_wait_p99_ns candidate_wait_p99_ns baseline_latency_p50_ns "
+	"candidate_latency_p50_ns baseline_latency_p99_ns candidate_latency_p99_ns "
+	"baseline_failed_pct candidate_failed_pct baseline_page_size candidate_page_size "
+	"baseline_lock_node candidate_lock_node row_confidence slice_ms seconds_needed "
+	"candidate_server_hash s_lock_h_hash candidate_s_lock_h_hash spin_h_hash "
+	"candidate_spin_h_hash name version against latency_p50_ns latency_p99_ns "
+	"baseline_instructions candidate_instructions baseline_atomics candidate_atomics "
+	"baseline_instructions_spread candidate_instructions_spread baseline_atomics_spread "
+	"candidate_atomics_spread cpu_change_pct cpu_low_pct cpu_high_pct median_change_pct "
+	"median_low_pct median_high_pct tail_change_pct tail_low_pct tail_high_pct ";
+
+typedef struct Cell
+{
+	const char *column;
+	const char *value; /* NULL leaves it empty */
+	bool is_text;
+} Cell;
+
+/* The line under way.  With no row, it has only the columns. */
 typedef struct Line
 {
-	StringInfo out;
 	const Result *result;
 	const Section *section;
 	const ResultRow *row;
+	LIST_OF(Cell) cells;
 } Line;
 
 /* Text is quoted, and kept from being taken for a spreadsheet formula. */
@@ -37,101 +71,121 @@ put_text(StringInfo out, const char *text)
 	appendStringInfoChar(out, '"');
 }
 
-/* A NULL value leaves the cell empty. */
 static void
-put_cell(const Line *line, const char *prefix, const char *name, const char *value, bool is_text)
+add_cell(Line *line, bool of_candidate, const char *name, const char *value, bool is_text)
 {
-	if (line->row == NULL)
-		appendStringInfo(line->out, "%s%s", prefix, name);
-	else if (value != NULL && is_text)
-		put_text(line->out, value);
-	else if (value != NULL)
-		appendStringInfoString(line->out, value);
-	appendStringInfoChar(line->out, ',');
-}
+	bool is_heading = line->row == NULL;
 
-static const char *
-joined(const Words *words)
-{
-	const char *text = "";
-
-	for_each(word, words)
-		text = psprintf("%s%s%s", text, *text ? " " : "", *word);
-	return text;
+	(void) list_add(
+		&line->cells,
+		(Cell){is_heading && of_candidate ? psprintf("candidate_%s", name) : name, value, is_text});
 }
 
 static void
-put_members(const Line *line, const void *object, const Member *members, CsvPlace place)
+add_members(Line *line, const void *object, const Member *members)
 {
 	for (const Member *member = members; member->name; member++)
 	{
 		const char *value = NULL;
 
-		if (member->csv != place)
+		if (!member->in_csv)
 			continue;
 		if (line->row && (member->sections == 0 || (member->sections & 1 << line->section->type)))
-			value = member->type == MEMBER_WORDS ? joined(member_of(object, member))
+			value = member->type == MEMBER_WORDS ? joined(member_of(object, member), " ")
 												 : member_text(object, member);
-		put_cell(line, "", member->name, value,
+		add_cell(line, false, member->name, value,
 				 member->type != MEMBER_NUMBER && member->type != MEMBER_BOOL);
 	}
 }
 
 static void
-put_all_members(const Line *line, CsvPlace place)
-{
-	put_members(line, line->result, result_members, place);
-	put_members(line, line->section, section_members, place);
-	put_members(line, line->row, row_members(), place);
-}
-
-static void
-put_fact(const Line *line, bool of_candidate, const char *name)
+add_fact(Line *line, bool of_candidate, const char *name)
 {
 	const Result *result = line->result;
 	const char *value = result == NULL
 		? ""
 		: find_fact(of_candidate ? &result->candidate_environment : &result->environment, name);
 
-	put_cell(line, of_candidate ? "candidate_" : "", name, *value ? value : NULL, true);
+	add_cell(line, of_candidate, name, *value ? value : NULL, true);
 }
 
 static void
-put_line(const Line *line)
+fill_line(Line *line)
 {
-	put_all_members(line, CSV_FIRST);
+	add_members(line, line->result, result_members);
+	add_members(line, line->section, section_members);
+	add_members(line, line->row, row_members());
 	for (size_t i = 0; i < lengthof(facts); i++)
-		put_fact(line, false, facts[i]);
-	for (const WorkloadField *field = workload_fields; field->name; field++)
+		add_fact(line, false, facts[i]);
+	for (int side = 0; side < 2; side++)
 	{
-		for (int side = 0; side < 2; side++)
-		{
-			const Workload *workload = line->row ? line->row->sides[side].workload : NULL;
+		const Workload *workload = line->row ? line->row->sides[side].workload : NULL;
 
-			put_cell(line, side == 0 ? "" : "candidate_", field->name,
-					 workload ? field_text(workload, field) : NULL, field_is_text(field));
-		}
+		for (const WorkloadField *field = workload_fields; field->name; field++)
+			add_cell(line, side == 1, field->name, workload ? field_text(workload, field) : NULL,
+					 field_is_text(field));
+		for (size_t i = 0; i < lengthof(hashes); i++)
+			add_fact(line, side == 1, hashes[i]);
 	}
+}
 
-	put_all_members(line, CSV_LATER);
-	for (size_t i = 0; i < lengthof(hashes); i++)
+/* For each place in the file, the number of the cell that goes there. */
+static int *
+order_of(const Line *headings)
+{
+	int *order = pg_malloc(headings->cells.count * sizeof(int));
+	Words columns = {0};
+	Words placed = {0};
+
+	for_each(cell, &headings->cells)
+		(void) list_add(&columns, cell->column);
+	for (char *name = strtok(pg_strdup(released_columns), " "); name != NULL;
+		 name = strtok(NULL, " "))
+		(void) list_add(&placed, name);
+	for_each(column, &columns)
+		intern_word(&placed, *column);
+	for (int i = 0; i < placed.count; i++)
+		order[i] = find_word(&columns, placed.items[i]);
+	return order;
+}
+
+static void
+put_line(StringInfo out, const Line *line, const int *order)
+{
+	for (int i = 0; i < line->cells.count; i++)
 	{
-		/* The baseline's first one is among the facts above. */
-		if (i > 0)
-			put_fact(line, false, hashes[i]);
-		put_fact(line, true, hashes[i]);
+		const Cell *cell = &line->cells.items[order[i]];
+
+		if (line->row == NULL)
+			appendStringInfoString(out, cell->column);
+		else if (cell->value != NULL && cell->is_text)
+			put_text(out, cell->value);
+		else if (cell->value != NULL)
+			appendStringInfoString(out, cell->value);
+		appendStringInfoString(out, i + 1 < line->cells.count ? "," : "\r\n");
 	}
-	put_all_members(line, CSV_NEWEST);
-	line->out->len--;
-	appendStringInfoString(line->out, "\r\n");
+	pg_free(line->cells.items);
 }
 
 void
 write_csv(StringInfo out, const Results *results)
 {
-	put_line(&(Line){out});
+	Line line = {0};
+	int *order;
+
+	fill_line(&line);
+	order = order_of(&line);
+	put_line(out, &line, order);
 	for_each(result, results)
+	{
 		for_each(section, &result->sections)
+		{
 			for_each(row, &section->rows)
-				put_line(&(Line){out, result, section, row});
+			{
+				line = (Line){result, section, row};
+				fill_line(&line);
+				put_line(out, &line, order);
+			}
+		}
+	}
 }

@@ -179,22 +179,9 @@ put_warnings(StringInfo out, const Results *results, Brevity brevity)
 			psprintf("%s; --full explains them.", some_of(&only_named, MOST_WARNING_CODES)));
 }
 
-/* What kinds of figure the table has. */
-typedef struct Shown
-{
-	bool verdicts;
-	bool sweeps;
-	bool runs;
-	bool stresses;
-	bool latencies;
-	double spread_pct; /* the most by which a count of instructions varied */
-} Shown;
-
 static Shown
-what_is_shown(const Results *results)
+with_kinds_of_row(Shown shown, const Results *results)
 {
-	Shown shown = {0};
-
 	for_each(result, results)
 	{
 		for_each(section, &result->sections)
@@ -207,33 +194,43 @@ what_is_shown(const Results *results)
 			shown.stresses |= section->stress;
 			shown.latencies |=
 				section->type == SECTION_SWEEP && !isnan(sides[0].figures.latency_p50_ns);
-			for (int side = 0; side < 2; side++)
-				shown.spread_pct = fmax(shown.spread_pct,
-										100 * sides[side].figures.instructions_spread /
-											sides[side].figures.instructions);
 		}
 	}
 	return shown;
 }
 
-void
-put_legend(StringInfo out, const Results *results, bool in_columns)
+static void
+explain_counts(StringInfo text, const Result *result, const Shown *shown)
 {
-	bool has_n = strstr(out->data, "  n  ") != NULL;
-	const char *counts_shown = strstr(out->data, " atomics");
+	if (isnan(result->traced_workers))
+		appendStringInfoString(text, "Counts are exact, for one uncontended operation");
+	else
+		appendStringInfo(text, "Counts are exact, with %.0f workers going one at a time",
+						 result->traced_workers);
+	appendStringInfo(text, "%s%s. ", shown->changed_counts ? ", as base>patch" : "",
+					 shown->varying_counts ? "; ~ is a mean of operations that differ" : "");
+	if (!isnan(result->traced_workers))
+		appendStringInfo(
+			text,
+			"Moved: %.0f-byte lines fetched from another worker's cache; false: those in which the two use different bytes; "
+			"visits: to the line most in demand. Retries, waits and the size of caches are left out. ",
+			result->line_size);
+}
+
+void
+put_legend(StringInfo out, const Results *results, Shown shown)
+{
 	const Result *first = &results->items[0];
-	Shown shown = what_is_shown(results);
 	StringInfo text = makeStringInfo();
 
+	shown = with_kinds_of_row(shown, results);
 	if (shown.verdicts)
 		appendStringInfo(text, "A change is in operations per second, against the %s%s. ",
 						 first->patch.count > 0 ? "base" : "baseline",
-						 in_columns ? ", in percent +- its interval; ? is undecided" : "");
+						 shown.columns ? ", in percent +- its interval; ? is undecided" : "");
 	if (shown.verdicts && results->count == 1)
-		appendStringInfo(
-			text,
-			"All rates' intervals hold together at %g%%, and so do those of CPU time and waits. ",
-			100 * first->confidence);
+		appendStringInfo(text, "With %g%% confidence, every interval holds the true change. ",
+						 100 * first->confidence);
 	if (shown.sweeps || shown.runs)
 		appendStringInfoString(text,
 							   "A rate counts operations per second by all workers together. ");
@@ -242,22 +239,16 @@ put_legend(StringInfo out, const Results *results, bool in_columns)
 	if (shown.runs)
 		appendStringInfoString(text,
 							   "A single run has no interval; to compare, use spinbench compare. ");
-	if (shown.latencies && !in_columns)
+	if (shown.latencies && !shown.columns)
 		appendStringInfoString(
 			text,
 			"p50 and p99 are one operation's latency, and a wait is a share of the workers' time. ");
 	if (results->count > 1)
 		appendStringInfoString(
 			text, "The files were measured apart, so a difference between them has no interval. ");
-	if (has_counts(results) &&
-		(counts_shown != NULL || first->sections.items[0].type == SECTION_COUNTS))
-		appendStringInfo(text, "Counts are exact, for one uncontended operation%s%s. ",
-						 strchr(counts_shown ? counts_shown : out->data, '>') ? ", as base>patch"
-																			  : "",
-						 shown.spread_pct >= 0.005
-							 ? psprintf("; those with ~ varied, by up to %.2f%%", shown.spread_pct)
-							 : "");
-	if (has_n)
+	if (shown.counts)
+		explain_counts(text, first, &shown);
+	if (shown.n)
 		appendStringInfoString(text, "n is the number of workers or clients. ");
 	if (shown.stresses)
 		appendStringInfoString(text, "* is only a stress test.");

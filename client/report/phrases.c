@@ -56,9 +56,11 @@ as_percent(double percent)
 const char *
 as_exact(double count)
 {
+	double scale = fabs(count) < 10 ? 100 : fabs(count) < 100 ? 10 : 1;
+
 	if (!(fabs(count) < 1e15))
 		return "-";
-	return psprintf("%.*f", fabs(count) < 100 && fabs(count - rint(count)) >= 0.005 ? 2 : 0, count);
+	return psprintf("%.15g", rint(count * scale) / scale);
 }
 
 const char *
@@ -73,7 +75,7 @@ as_figure(const ResultRow *row, int side, const Figure *figure)
 	double value = figure_value(&row->sides[side].figures, figure);
 	bool cut = figure->unit == UNIT_WORST_WAIT && row_warns(row, WARN_waits_cut);
 
-	if (figure->unit == UNIT_COUNT || isnan(value))
+	if (figure->unit == UNIT_NUMBER || isnan(value))
 		return as_count(value);
 	if (figure->unit == UNIT_PERCENT)
 		return as_percent(value);
@@ -147,40 +149,13 @@ section_label(const Result *result, const Section *section)
 const char *
 candidate_name(const Results *results, const Result *result, const Section *section)
 {
-	const char *patch = find_fact(&result->patch, "Patch");
-
 	if (section != NULL && section->version != NULL)
 		return elided(section->version, LONGEST_NAME);
 	if (*printable(result->label) != '\0')
 		return elided(result->label, LONGEST_NAME);
-	if (*patch != '\0')
-	{
-		char *file = pnstrdup(patch, strcspn(patch, " "));
-		char *suffix = strrchr(file, '.');
-
-		if (suffix != NULL && suffix > file)
-			*suffix = '\0';
-		return elided(file, LONGEST_NAME);
-	}
+	if (result->patch_name != NULL)
+		return elided(result->patch_name, LONGEST_NAME);
 	return result_letter(results, result);
-}
-
-/* Such as "a, b and 3 more". */
-const char *
-some_of(const Words *words, int most)
-{
-	StringInfo text = makeStringInfo();
-
-	for (int i = 0; i < Min(words->count, most); i++)
-		appendStringInfo(text, "%s%s",
-						 i == 0						 ? ""
-							 : i + 1 == words->count ? " and "
-													 : ", ",
-						 words->items[i]);
-	if (words->count > most)
-		appendStringInfo(text, " and %d other%s", words->count - most,
-						 words->count - most > 1 ? "s" : "");
-	return text->data;
 }
 
 /* The most frequent wait event with its share, or "" if nearly all the time went to the CPU. */

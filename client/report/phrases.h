@@ -21,7 +21,6 @@ extern const char *as_percent(double percent);
 extern const char *as_interval(double low_pct, double high_pct);
 #define change_interval(change) as_interval((change)->low_pct, (change)->high_pct)
 
-extern const char *some_of(const Words *words, int most);
 extern const char *main_wait(const Shares *events);
 extern const char *section_label(const Result *result, const Section *section);
 extern const char *candidate_name(const Results *results, const Result *result,

@@ -153,6 +153,7 @@ gather_panels(const Results *results)
 	if (one_workload_each)
 		add_throughput_panels(&panels, results);
 	add_changes_panel(&panels, results);
+	add_sharing_panels(&panels, results);
 	if (one_workload_each)
 		add_waits_panel(&panels, results);
 	return panels;

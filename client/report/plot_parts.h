@@ -28,4 +28,7 @@ extern void add_waits_panel(Panels *panels, const Results *results);
 extern void add_changes_panel(Panels *panels, const Results *results);
 extern void add_map_panels(Panels *panels, const Results *results);
 
+/* plot_sharing.c: the bytes of cache lines, for results that have only counts. */
+extern void add_sharing_panels(Panels *panels, const Results *results);
+
 #endif /* REPORT_PLOT_PARTS_H */

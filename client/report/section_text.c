@@ -174,25 +174,6 @@ put_heading(const View *view, const char *origin)
 		put_wrapped(view->out, "  workload: ", workload);
 }
 
-static void
-put_counts(const View *view)
-{
-	const ResultSide *sides = view->section->rows.items[0].sides;
-
-	for (int side = 0; side < 2 && !isnan(sides[side].figures.instructions); side++)
-	{
-		const Figures *figures = &sides[side].figures;
-
-		put_wrapped(view->out, side == 0 ? "  baseline: " : "  candidate: ",
-					psprintf("%s instructions and %s atomics, which varied by %s and %s",
-							 as_exact(figures->instructions), as_exact(figures->atomics),
-							 as_exact(figures->instructions_spread),
-							 as_exact(figures->atomics_spread)));
-	}
-	for_each(change, &view->section->count_changes)
-		put_wrapped(view->out, "    ", *change);
-}
-
 /* The rates of paths, which may each have a section, in one table. */
 static void
 put_path_rates(StringInfo out, const Result *result)
@@ -262,6 +243,7 @@ put_section(StringInfo out, const char *lead, const Result *result, const Sectio
 		put_figures(&view, section->type == SECTION_RUN ? IN_RUN : IN_SWEEP);
 		put_figures(&view, IN_WAITS | IN_LATENCIES);
 	}
-	put_counts(&view);
+	put_count_details(out, section);
+	put_busy_table(out, result, section);
 	put_shares_of_each_side(out, section);
 }

@@ -1,6 +1,6 @@
 /*
  * sheet.c
- *	  The one table of a short report: a line for each row, and a column for each
+ *	  The table of timings in a short report: a line for each row, and a column for each
  *	  version of a patch or each of several results.
  *
  * Rows are matched by sorting, so that the time stays in proportion to their
@@ -103,7 +103,7 @@ add_result_cells(Sheet *sheet, const Results *results, const Result *result)
 		(void) list_add(&sheet->columns, name);
 	}
 	for_each(section, &result->sections)
-		if (section->against == NULL)
+		if (section->against == NULL && section->type != SECTION_COUNTS)
 			add_section_cells(
 				sheet, result, section,
 				first_column +
@@ -155,122 +155,32 @@ arrange(Cells *cells)
 	list_sort(cells, by_first_mention);
 }
 
-/*
- * Such as "826>863", or one number if they agree.  With "only_change", such as "+37".
- * A "~" marks counts that varied between batches.
- */
-static const char *
-count_pair(double before, double after, double spread, bool only_change)
-{
-	const char *mark = spread >= 0.005 && (before < 100 || spread >= 0.5) ? "~" : "";
-	bool agree = isnan(after) || strcmp(as_exact(before), as_exact(after)) == 0;
-
-	if (isnan(before))
-		return "";
-	if (only_change)
-		return agree
-			? "+0"
-			: psprintf("%s%s%s", mark, after > before ? "+" : "-", as_exact(fabs(after - before)));
-	return psprintf("%s%s%s%s", mark, as_exact(before), agree ? "" : ">",
-					agree ? "" : as_exact(after));
-}
-
-static const char *
-instructions_of(const ResultRow *row, bool only_change)
-{
-	const Figures *before = &row->sides[0].figures;
-	const Figures *after = &row->sides[1].figures;
-
-	return count_pair(rint(before->instructions), rint(after->instructions),
-					  fmax(before->instructions_spread, after->instructions_spread), only_change);
-}
-
-static const char *
-atomics_of(const ResultRow *row, bool only_change)
-{
-	const Figures *before = &row->sides[0].figures;
-	const Figures *after = &row->sides[1].figures;
-
-	return count_pair(before->atomics, after->atomics,
-					  fmax(before->atomics_spread, after->atomics_spread), only_change);
-}
-
-bool
-has_counts(const Results *results)
-{
-	for_each(result, results)
-		for_each(section, &result->sections)
-			if (!isnan(section->rows.items[0].sides[0].figures.instructions))
-				return true;
-	return false;
-}
-
 static void
 add_keys(Table *table, const Cell *cell)
 {
 	new_table_row(table);
 	add_cell(table, cell->repeat ? psprintf("%s #%d", cell->label, cell->repeat + 1) : cell->label);
-	if (table->key_columns > 1)
-		add_cell(table, psprintf("%.9g", cell->row->workers));
+	add_cell(table, psprintf("%.9g", cell->row->workers));
 }
 
-/* The ways to narrow the table, in the order in which they are tried. */
-typedef enum Squeeze
-{
-	NO_SQUEEZE,
-	SHORT_HEADINGS,
-	ONLY_COUNT_CHANGES
-} Squeeze;
-
 /* With a single column, there is room for the whole interval. */
-static Table
-one_column_table(const Sheet *sheet, bool with_counts, Squeeze squeeze)
+static void
+put_one_column(StringInfo out, const Sheet *sheet)
 {
-	bool timed = has_verdicts(sheet->cells.items[0].section);
-	bool only_change = squeeze == ONLY_COUNT_CHANGES;
-	Table table = {.named = true, .key_columns = 1 + timed};
+	Table table = {.named = true, .key_columns = 2};
 
-	add_table_row(&table, "row");
-	if (timed)
-		add_cells(&table, 4,
-				  (const char *[]){squeeze ? "n" : sheet->count_heading, "change", "interval",
-								   "verdict"});
-	if (with_counts)
-		add_cells(&table, 2, (const char *[]){timed ? "instr." : "instructions", "atomics"});
+	add_table_row(&table, "row", sheet->count_heading, "change", "interval", "verdict");
 	for_each(cell, &sheet->cells)
 	{
 		const ResultRow *row = cell->row;
 
 		add_keys(&table, cell);
-		if (timed && has_verdicts(cell->section))
+		if (has_verdicts(cell->section))
 			add_cells(&table, 3,
 					  (const char *[]){as_change(row->change_pct), change_interval(row),
 									   verdict_names[row->verdict]});
-		if (with_counts)
-			add_cells(
-				&table, 2,
-				(const char *[]){instructions_of(row, only_change), atomics_of(row, only_change)});
 	}
-	return table;
-}
-
-static void
-put_one_column(StringInfo out, const Sheet *sheet, bool with_counts)
-{
-	Squeeze squeeze = NO_SQUEEZE;
-	Table table = one_column_table(sheet, with_counts, squeeze);
-
-	while (!table_fits(&table) && squeeze < ONLY_COUNT_CHANGES)
-		table = one_column_table(sheet, with_counts, ++squeeze);
 	put_table(out, &table);
-}
-
-static const char *
-counts_cell(const Cell *cell)
-{
-	if (isnan(cell->row->sides[0].figures.instructions))
-		return "-";
-	return psprintf("%s, %s", instructions_of(cell->row, false), atomics_of(cell->row, false));
 }
 
 /* An interval's arms differ a little.  Their mean is given, unless that would seem to deny the verdict. */
@@ -284,8 +194,6 @@ timing_cell(const Cell *cell)
 	double arm = differs ? fmin(half_width, fabs(row->change_pct)) : half_width;
 	int decimals = fabs(row->change_pct) < 99.95 && arm < 9.95;
 
-	if (cell->section->type == SECTION_COUNTS)
-		return counts_cell(cell);
 	if (!has_verdicts(cell->section))
 		return psprintf(
 			"%s/s%s", as_count(figures->ops_per_sec),
@@ -299,58 +207,33 @@ timing_cell(const Cell *cell)
 					row->verdict == VERDICT_UNDECIDED ? "?" : verdict_names[row->verdict]);
 }
 
-/* Whether any version changes a count in the line that begins with this cell, and no earlier line has shown it. */
-static bool
-has_new_counts(const Sheet *sheet, const Cell *first)
-{
-	const Cell *end = sheet->cells.items + sheet->cells.count;
-	bool differ = false;
-
-	for (const Cell *cell = first; cell < end && cell->line_order == first->line_order; cell++)
-		differ |= strchr(counts_cell(cell), '>') != NULL;
-	return differ && first->section->type != SECTION_COUNTS &&
-		first->row == first->section->rows.items;
-}
-
 static void
-put_columns(StringInfo out, const Sheet *sheet, bool of_counts)
+put_columns(StringInfo out, const Sheet *sheet)
 {
 	const Cell *end = sheet->cells.items + sheet->cells.count;
-	Table table = {.named = true, .key_columns = of_counts ? 1 : 2};
+	Table table = {.named = true, .key_columns = 2};
 
-	add_table_row(&table, of_counts ? "instr., atomics" : "row");
-	if (!of_counts)
-		add_cell(&table, "n");
+	add_table_row(&table, "row", "n");
 	add_cells(&table, sheet->columns.count, sheet->columns.items);
 	for (const Cell *cell = sheet->cells.items; cell < end;)
 	{
 		const Cell *first = cell;
-		bool shown = !of_counts || has_new_counts(sheet, first);
 
-		if (shown)
-			add_keys(&table, first);
+		add_keys(&table, first);
 		for (int column = 0; column < sheet->columns.count; column++)
 		{
 			bool has_cell =
 				cell < end && cell->line_order == first->line_order && cell->column == column;
 
-			if (shown)
-				add_cell(&table,
-						 !has_cell		 ? "-"
-							 : of_counts ? counts_cell(cell)
-										 : timing_cell(cell));
+			add_cell(&table, has_cell ? timing_cell(cell) : "-");
 			cell += has_cell;
 		}
 	}
-	if (table.rows.count == 1)
-		return;
-	if (of_counts)
-		end_line(out);
 	put_table(out, &table);
 }
 
 int
-put_sheet(StringInfo out, const Results *results)
+put_sheet(StringInfo out, const Results *results, Shown *shown)
 {
 	Sheet sheet = {0};
 	int lines = 0;
@@ -361,13 +244,10 @@ put_sheet(StringInfo out, const Results *results)
 	if (sheet.cells.count == 0)
 		return 0;
 	arrange(&sheet.cells);
-	if (sheet.columns.count == 1 && sheet.cells.items[0].section->type > SECTION_SWEEP)
-		put_one_column(out, &sheet, has_counts(results));
-	else
-	{
-		put_columns(out, &sheet, false);
-		put_columns(out, &sheet, true);
-	}
+	shown->columns = sheet.columns.count > 1 || sheet.cells.items[0].section->type <= SECTION_SWEEP;
+	shown->n = shown->columns || strcmp(sheet.count_heading, "n") == 0;
+	end_line(out);
+	(shown->columns ? put_columns : put_one_column)(out, &sheet);
 	for (int i = 0; i < sheet.cells.count; i++)
 		lines += i == 0 || sheet.cells.items[i].line_order != sheet.cells.items[i - 1].line_order;
 	return lines;

@@ -24,6 +24,23 @@ typedef enum Brevity
 	SAY_LEAST /* and those are left to --full too */
 } Brevity;
 
+/* What a short report's tables have, and its legend must explain. */
+typedef struct Shown
+{
+	bool columns; /* for several versions or results */
+	bool n;
+	bool counts;
+	bool changed_counts;
+	bool varying_counts;
+	bool verdicts;
+	bool sweeps;
+	bool runs;
+	bool stresses;
+	bool latencies;
+} Shown;
+
+typedef LIST_OF(const Section *) Sections;
+
 /* A row, with where it belongs. */
 typedef struct Finding
 {
@@ -47,18 +64,36 @@ extern void put_version_answers(StringInfo out, const Result *result);
 
 /* cost_answers.c */
 extern void put_cost_answers(StringInfo out, const Result *result);
-extern void put_count_answers(StringInfo out, const Result *result);
 extern const char *cost_name(const ResultRow *row, CostKind cost);
 extern double cost_figure(const ResultRow *row, int side, CostKind cost);
 
 /* sheet.c.  Returns the number of rows in the table. */
-extern int put_sheet(StringInfo out, const Results *results);
-extern bool has_counts(const Results *results);
+extern int put_sheet(StringInfo out, const Results *results, Shown *shown);
+
+/* counts_text.c */
+#define MOST_COUNTED_SECTIONS 200
+extern Sections counted_sections(const Result *result);
+extern const char *counted_label(const Result *result, const Section *section);
+extern int put_counts_table(StringInfo out, const Result *result, const char *lead, Shown *shown);
+extern void put_count_answers(StringInfo out, const Result *result);
+extern void put_count_details(StringInfo out, const Section *section);
+
+/* busy_text.c */
+extern void put_busy_answers(StringInfo out, const Result *result, const Sections *sections);
+extern void put_busy_table(StringInfo out, const Result *result, const Section *section);
+
+/* spots_text.c */
+extern void put_spots(StringInfo out, const Result *result, Brevity brevity);
+extern void put_spots_of_side(StringInfo out, const Section *section, int side);
+
+/* patch_text.c */
+extern void put_patch(StringInfo out, const char *indent, const Result *result,
+					  const Result *earlier, Brevity brevity);
 
 /* legend.c */
 extern void put_row_meanings(StringInfo out, const Results *results, Brevity brevity);
 extern void put_warnings(StringInfo out, const Results *results, Brevity brevity);
-extern void put_legend(StringInfo out, const Results *results, bool in_columns);
+extern void put_legend(StringInfo out, const Results *results, Shown shown);
 
 /* environment_text.c */
 extern void add_environment(Environments *environments, const char *name, const Facts *facts);

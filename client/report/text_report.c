@@ -3,13 +3,13 @@
  *	  Results as text for a mail.
  *
  * The short report is what a reader of the list acts on: what was measured where,
- * the answers, and one table.  The full one adds every figure that the result has.
+ * the answers, and a table each of timings and of counts.  The full one adds every figure that the result has.
  */
 #include "postgres_fe.h"
 
 #include <math.h>
 
-#include "cli/values.h"
+#include "support/values.h"
 #include "report/layout.h"
 #include "report/reports.h"
 #include "report/text_parts.h"
@@ -17,60 +17,6 @@
 /* The short report has at most so many lines for up to 20 rows, and one more for each further row. */
 #define SCREEN_LINES 60
 #define SCREEN_ROWS 20
-
-/* Leaves out what an "earlier" result, unless that is NULL, has already said. */
-static void
-put_patch(StringInfo out, const char *indent, const Result *result, const Result *earlier,
-		  Brevity brevity)
-{
-	Facts facts = in_usual_order(&result->patch);
-
-	for_each(fact, &facts)
-	{
-		bool is_detail =
-			strcmp(fact->name, "Changes") == 0 || strcmp(fact->name, "Built with") == 0;
-		bool is_title = strcmp(fact->name, "Base") == 0 || strncmp(fact->name, "Patch", 5) == 0;
-		const char *lead = psprintf("%s%s: ", indent, fact->name);
-
-		if (earlier != NULL && strncmp(fact->name, "Patch", 5) != 0 &&
-			same_text(fact->value, find_fact(&earlier->patch, fact->name)))
-			continue;
-		if (brevity == SAY_ALL || !is_detail)
-			put_wrapped(out, lead,
-						brevity > SAY_ALL && is_title
-							? elided(fact->value, Max(LINE_WIDTH - (int) strlen(lead), 20))
-							: fact->value);
-	}
-}
-
-static void
-put_broken(StringInfo out, const Result *result)
-{
-	const Facts *broken = &result->broken;
-
-	put_wrapped(
-		out, "BROKEN: ",
-		psprintf("%s breaks the server, so there are no rates.", fact_or_unknown(broken, "side")));
-	put_wrapped(out, "Row: ", fact_or_unknown(broken, "row"));
-	put_wrapped(out, "What happened: ", fact_or_unknown(broken, "what"));
-}
-
-/* For a patch that gave nothing to measure, or broke the server. */
-static void
-put_without_rows(StringInfo out, const Result *result)
-{
-	if (result->broken.count > 0)
-		put_broken(out, result);
-	else
-		appendStringInfoString(out, "Nothing was measured.\n");
-	put_patch(out, "", result, NULL, SAY_ALL);
-	if (result->not_measured != NULL)
-		put_wrapped(out, "", result->not_measured);
-	if (result->server_log.count > 0)
-		appendStringInfoString(out, "\nThe server's log\n");
-	for_each(line, &result->server_log)
-		put_wrapped(out, "  ", *line);
-}
 
 static void
 put_head(StringInfo out, const Results *results, const Result *result, Brevity brevity)
@@ -129,28 +75,46 @@ put_answers_of_each(StringInfo out, const Results *results)
 
 /* Returns the number of rows in its table. */
 static int
+put_counts(StringInfo out, const Results *results, const Result *result, Brevity brevity,
+		   Shown *shown)
+{
+	const char *lead = results->count > 1 ? psprintf("%s: ", result_letter(results, result)) : "";
+	int rows = put_counts_table(out, result, lead, shown);
+	Sections sections = counted_sections(result);
+
+	for_each(section, &sections)
+		if ((*section)->type == SECTION_COUNTS)
+			put_busy_table(out, result, *section);
+	put_spots(out, result, brevity);
+	return rows;
+}
+
+/* Returns the number of rows in its tables. */
+static int
 put_short_report(StringInfo out, const Results *results, Brevity brevity)
 {
 	const Result *first = &results->items[0];
-	bool in_columns = results->count > 1 || versions_of(first).count > 0;
+	Shown shown = {0};
 	int rows = 0;
 
 	for_each(result, results)
 		put_head(out, results, result, brevity);
 	if (results->count == 1 || brevity == SAY_ALL)
 		put_answers_of_each(out, results);
-	end_line(out);
 	if (results->count == 1 && first->sections.items[0].type <= SECTION_SWEEP)
 	{
+		end_line(out);
 		put_rates(out, first);
 		for_each(section, &first->sections)
 			rows += section->rows.count;
 	}
 	else
-		rows = put_sheet(out, results);
+		rows = put_sheet(out, results, &shown);
+	for_each(result, results)
+		rows += put_counts(out, results, result, brevity, &shown);
 	put_row_meanings(out, results, brevity);
 	put_warnings(out, results, brevity);
-	put_legend(out, results, in_columns);
+	put_legend(out, results, shown);
 
 	/* A patch's two servers differ by the patch.  Any others must show how they differ. */
 	if (first->patch.count == 0 && first->candidate_environment.count > 0 && results->count == 1)
@@ -217,7 +181,7 @@ write_text_report(StringInfo out, const Results *all, bool full)
 		if (result->sections.count > 0 && result->broken.count == 0)
 			(void) list_add(&results, *result);
 		else
-			put_without_rows(out, result);
+			write_report_without_rows(out, result);
 	}
 	if (results.count == 0)
 		return;

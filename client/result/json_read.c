@@ -254,7 +254,7 @@ syntax_problem(const JsonLexContext *lexer, const Reader *reader)
 	return psprintf("it is not valid JSON at line %d", lexer->line_number);
 }
 
-const char *
+static const char *
 read_object(const char *text, size_t size, void *object, const Member *members)
 {
 	Reader *reader = pg_malloc0(sizeof(Reader));
@@ -284,12 +284,7 @@ read_object(const char *text, size_t size, void *object, const Member *members)
 const char *
 read_result(const char *text, size_t size, Result *result)
 {
-	*result = (Result){.format_version = NAN,
-					   .layouts = NAN,
-					   .layout_seed = NAN,
-					   .period_seconds = NAN,
-					   .margin_pct = NAN,
-					   .confidence = NAN};
+	*result = empty_result();
 	return read_object(text, size, result, result_members);
 }
 

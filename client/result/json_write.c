@@ -45,13 +45,13 @@ put_text(StringInfo out, const char *text)
 static void
 put_number(StringInfo out, double number)
 {
-	char digits[DOUBLE_SHORTEST_DECIMAL_LEN];
+	char *digits = double_to_shortest_decimal(number);
 
-	double_to_shortest_decimal_buf(number, digits);
 	if (isfinite(number))
 		appendStringInfoString(out, digits);
 	else
 		put_text(out, isnan(number) ? NULL : digits);
+	pfree(digits);
 }
 
 /* Begins an array's next item, or with a key an object's.  Returns where it goes. */
@@ -104,6 +104,7 @@ static void
 put_items(Writer *writer, const void *object, const Member *member)
 {
 	const void *place = member_of(object, member);
+	const LIST_OF(char) *objects = place;
 
 	switch (member->type)
 	{
@@ -125,6 +126,13 @@ put_items(Writer *writer, const void *object, const Member *member)
 			break;
 		case MEMBER_WORKLOAD:
 			put_workload(writer, *(const Workload *const *) place);
+			break;
+		case MEMBER_OBJECTS:
+			for (int i = 0; i < objects->count; i++)
+			{
+				next_item(writer, NULL);
+				put_object(writer, objects->items + i * member->item_size, member->item_members, 0);
+			}
 			break;
 		case MEMBER_ROWS:
 			for_each(row, &((const Section *) object)->rows)

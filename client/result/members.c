@@ -21,115 +21,142 @@
 
 /* clang-format off */
 #define IN_ROW(key, field, type, csv, sections) \
-	{key, MEMBER_##type, offsetof(ResultRow, field), CSV_##csv, sections}
+	{key, MEMBER_##type, offsetof(ResultRow, field), csv, sections}
 #define IN_SIDES(suffix, field, type, csv, sections) \
 	IN_ROW("baseline" suffix, sides[0].field, type, csv, sections), \
 	IN_ROW("candidate" suffix, sides[1].field, type, csv, sections)
 
 #define OF_COST(prefix, cost) \
-	IN_ROW(prefix "_change_pct", costs[cost].change_pct, NUMBER, NEWEST, JUDGED), \
-	IN_ROW(prefix "_low_pct", costs[cost].low_pct, NUMBER, NEWEST, JUDGED), \
-	IN_ROW(prefix "_high_pct", costs[cost].high_pct, NUMBER, NEWEST, JUDGED)
+	IN_ROW(prefix "_change_pct", costs[cost].change_pct, NUMBER, IN_CSV, JUDGED), \
+	IN_ROW(prefix "_low_pct", costs[cost].low_pct, NUMBER, IN_CSV, JUDGED), \
+	IN_ROW(prefix "_high_pct", costs[cost].high_pct, NUMBER, IN_CSV, JUDGED)
 
 /* These stand for a member for each figure that is in these places. */
 #define FIGURES(places) {"", MEMBER_NUMBER, places}
 
 const Member result_members[] = {
-	MEMBER_OF(Result, format, TEXT, NONE),
-	MEMBER_OF(Result, format_version, NUMBER, NONE),
-	MEMBER_OF(Result, spinbench_version, TEXT, NONE),
-	MEMBER_OF(Result, label, TEXT, FIRST),
-	MEMBER_OF(Result, started, TEXT, FIRST),
-	MEMBER_OF(Result, period_seconds, NUMBER, LATER),
-	MEMBER_OF(Result, command, WORDS, NONE),
-	MEMBER_OF(Result, complete, BOOL, FIRST),
-	MEMBER_OF(Result, margin_pct, NUMBER, FIRST),
-	MEMBER_OF(Result, confidence, NUMBER, FIRST),
-	MEMBER_OF(Result, patch, FACTS, NONE),
-	MEMBER_OF(Result, not_measured, TEXT, NONE),
-	MEMBER_OF(Result, changed_functions, WORDS, NONE),
-	MEMBER_OF(Result, broken, FACTS, NONE),
-	MEMBER_OF(Result, server_log, WORDS, NONE),
-	MEMBER_OF(Result, layouts, NUMBER, NONE),
-	MEMBER_OF(Result, layout_seed, NUMBER, NONE),
-	MEMBER_OF(Result, environment, FACTS, NONE),
-	MEMBER_OF(Result, candidate_environment, FACTS, NONE),
-	MEMBER_OF(Result, line_latency, FACTS, NONE),
-	MEMBER_OF(Result, warnings, FACTS, NONE),
-	MEMBER_OF(Result, sections, SECTIONS, NONE),
+	MEMBER_OF(Result, format, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Result, format_version, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Result, spinbench_version, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Result, label, TEXT, IN_CSV),
+	MEMBER_OF(Result, started, TEXT, IN_CSV),
+	MEMBER_OF(Result, period_seconds, NUMBER, IN_CSV),
+	MEMBER_OF(Result, command, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Result, complete, BOOL, IN_CSV),
+	MEMBER_OF(Result, margin_pct, NUMBER, IN_CSV),
+	MEMBER_OF(Result, confidence, NUMBER, IN_CSV),
+	MEMBER_OF(Result, patch, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, patch_name, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Result, not_measured, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Result, changed_functions, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Result, broken, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, server_log, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Result, layouts, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Result, layout_seed, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Result, traced_workers, NUMBER, IN_CSV),
+	MEMBER_OF(Result, line_size, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Result, environment, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, candidate_environment, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, line_latency, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, warnings, FACTS, NOT_IN_CSV),
+	MEMBER_OF(Result, sections, SECTIONS, NOT_IN_CSV),
+	{NULL}};
+
+const Member spot_members[] = {
+	MEMBER_OF(Spot, side, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, kind, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, region, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, offset, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, lock, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, function, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, source, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, code, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, times, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, instructions, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, false_times, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, lines, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, bytes, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, other_function, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, other_source, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Spot, other_code, TEXT, NOT_IN_CSV),
+	{NULL}};
+
+const Member busy_members[] = {
+	MEMBER_OF(BusyCost, side, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(BusyCost, stage, TEXT, NOT_IN_CSV),
+	MEMBER_OF(BusyCost, waiters, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(BusyCost, instructions, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(BusyCost, atomics, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(BusyCost, fences, NUMBER, NOT_IN_CSV),
 	{NULL}};
 
 const Member section_members[] = {
-	MEMBER_OF(Section, type, SECTION_TYPE, FIRST),
-	MEMBER_OF(Section, title, TEXT, FIRST),
-	MEMBER_OF(Section, control, BOOL, LATER),
-	MEMBER_OF(Section, name, TEXT, NEWEST),
-	MEMBER_OF(Section, stands_for, TEXT, NONE),
-	MEMBER_OF(Section, stress, BOOL, NONE),
-	MEMBER_OF(Section, version, TEXT, NEWEST),
-	MEMBER_OF(Section, against, TEXT, NEWEST),
-	MEMBER_OF(Section, count_changes, WORDS, NONE),
-	MEMBER_OF(Section, pgbench_command, WORDS, NONE),
-	MEMBER_OF(Section, pgbench_script, TEXT, NONE),
-	MEMBER_OF(Section, rows, ROWS, NONE),
+	MEMBER_OF(Section, type, SECTION_TYPE, IN_CSV),
+	MEMBER_OF(Section, title, TEXT, IN_CSV),
+	MEMBER_OF(Section, control, BOOL, IN_CSV),
+	MEMBER_OF(Section, name, TEXT, IN_CSV),
+	MEMBER_OF(Section, stands_for, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Section, stress, BOOL, NOT_IN_CSV),
+	MEMBER_OF(Section, version, TEXT, IN_CSV),
+	MEMBER_OF(Section, against, TEXT, IN_CSV),
+	MEMBER_OF(Section, count_functions, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Section, count_changes, WORDS, NOT_IN_CSV),
+	{"spots", MEMBER_OBJECTS, offsetof(Section, spots), .item_members = spot_members, .item_size = sizeof(Spot)},
+	{"busy", MEMBER_OBJECTS, offsetof(Section, busy), .item_members = busy_members, .item_size = sizeof(BusyCost)},
+	MEMBER_OF(Section, pgbench_command, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Section, pgbench_script, TEXT, NOT_IN_CSV),
+	MEMBER_OF(Section, rows, ROWS, NOT_IN_CSV),
 	{NULL}};
 
 static const Member row_outline[] = {
-	IN_ROW("workers", workers, NUMBER, FIRST, 0),
-	IN_ROW("lock_kind", sides[0].lock, TEXT, FIRST, RUN | SWEEP),
+	IN_ROW("workers", workers, NUMBER, IN_CSV, 0),
+	IN_ROW("lock_kind", sides[0].lock, TEXT, IN_CSV, RUN | SWEEP),
 	FIGURES(OF_ONE),
-	IN_SIDES("", lock, TEXT, FIRST, COUNTS | COMPARE | SERVERS),
-	IN_SIDES("_ops", figures.ops_per_sec, NUMBER, FIRST, JUDGED),
-	IN_ROW("change_pct", change_pct, NUMBER, FIRST, JUDGED),
-	IN_ROW("low_pct", low_pct, NUMBER, FIRST, JUDGED),
-	IN_ROW("high_pct", high_pct, NUMBER, FIRST, JUDGED),
-	IN_ROW("verdict", verdict, VERDICT, FIRST, JUDGED),
+	IN_SIDES("", lock, TEXT, IN_CSV, COUNTS | COMPARE | SERVERS),
+	IN_SIDES("_ops", figures.ops_per_sec, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("change_pct", change_pct, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("low_pct", low_pct, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("high_pct", high_pct, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("verdict", verdict, VERDICT, IN_CSV, JUDGED),
 	FIGURES(OF_EACH),
 	OF_COST("cpu", COST_CPU),
 	OF_COST("median", COST_MEDIAN),
 	OF_COST("tail", COST_TAIL),
-	IN_ROW("seed", seed, NUMBER, FIRST, SWEEP | JUDGED),
-	IN_ROW("page_size", sides[0].figures.page_size, NUMBER, FIRST, RUN | SWEEP | COMPARE),
-	IN_ROW("warnings", warnings, WORDS, FIRST, 0),
-	IN_ROW("workload", sides[0].workload, WORKLOAD, NONE, RUN | SWEEP | COMPARE | SERVERS),
-	IN_ROW("candidate_workload", sides[1].workload, WORKLOAD, NONE, COMPARE),
-	IN_ROW("per_worker", per_worker, NUMBERS, NONE, RUN),
-	IN_ROW("samples", sides[0].samples, NUMBERS, NONE, SWEEP),
-	IN_SIDES("_samples", samples, NUMBERS, NONE, JUDGED),
-	IN_SIDES("_runs", runs, NUMBERS, NONE, SERVERS | PGBENCH),
-	IN_ROW("waits", sides[0].wait_events, SHARES, NONE, SWEEP),
-	IN_SIDES("_waits", wait_events, SHARES, NONE, JUDGED),
-	IN_SIDES("_symbols", symbols, SHARES, NONE, SERVERS | PGBENCH),
-	IN_SIDES("_lock_callers", lock_callers, SHARES, NONE, SERVERS | PGBENCH),
-	IN_ROW("symbol_margins", symbol_margins, SHARES, NONE, SERVERS | PGBENCH),
-	IN_ROW("lock_caller_margins", lock_caller_margins, SHARES, NONE, SERVERS | PGBENCH),
-	IN_ROW("margin_pct", margin_pct, NUMBER, NONE, JUDGED),
-	IN_ROW("row_confidence", row_confidence, NUMBER, LATER, JUDGED),
-	IN_ROW("slice_ms", slice_ms, NUMBER, LATER, JUDGED),
-	IN_ROW("pairs_needed", pairs_needed, NUMBER, NONE, SERVERS | PGBENCH),
-	IN_ROW("seconds_needed", seconds_needed, NUMBER, LATER, JUDGED),
-	IN_ROW("duration_needed", duration_needed, TEXT, NONE, COMPARE),
+	IN_ROW("seed", seed, NUMBER, IN_CSV, SWEEP | JUDGED),
+	IN_ROW("page_size", sides[0].figures.page_size, NUMBER, IN_CSV, RUN | SWEEP | COMPARE),
+	IN_ROW("warnings", warnings, WORDS, IN_CSV, 0),
+	IN_ROW("workload", sides[0].workload, WORKLOAD, NOT_IN_CSV, RUN | SWEEP | COMPARE | SERVERS),
+	IN_ROW("candidate_workload", sides[1].workload, WORKLOAD, NOT_IN_CSV, COMPARE),
+	IN_ROW("per_worker", per_worker, NUMBERS, NOT_IN_CSV, RUN),
+	IN_ROW("samples", sides[0].samples, NUMBERS, NOT_IN_CSV, SWEEP),
+	IN_SIDES("_samples", samples, NUMBERS, NOT_IN_CSV, JUDGED),
+	IN_SIDES("_runs", runs, NUMBERS, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_ROW("waits", sides[0].wait_events, SHARES, NOT_IN_CSV, SWEEP),
+	IN_SIDES("_waits", wait_events, SHARES, NOT_IN_CSV, JUDGED),
+	IN_SIDES("_symbols", symbols, SHARES, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_SIDES("_lock_callers", lock_callers, SHARES, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_ROW("symbol_margins", symbol_margins, SHARES, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_ROW("lock_caller_margins", lock_caller_margins, SHARES, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_ROW("margin_pct", margin_pct, NUMBER, NOT_IN_CSV, JUDGED),
+	IN_ROW("row_confidence", row_confidence, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("slice_ms", slice_ms, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("pairs_needed", pairs_needed, NUMBER, NOT_IN_CSV, SERVERS | PGBENCH),
+	IN_ROW("seconds_needed", seconds_needed, NUMBER, IN_CSV, JUDGED),
+	IN_ROW("duration_needed", duration_needed, TEXT, NOT_IN_CSV, COMPARE),
 };
 /* clang-format on */
 
 static Member
 figure_member(const Figure *figure, const char *prefix, int side)
 {
-	int first = *prefix ? FIRST_OF_EACH : FIRST_OF_ONE;
-	int newest = *prefix ? NEWEST_OF_EACH : NEWEST_OF_ONE;
 	int of_each = COMPARE | SERVERS;
-	CsvPlace place = CSV_LATER;
 
 	if (figure->places & (IN_LATENCIES | IN_COUNTS))
 		of_each |= figure->places & IN_COUNTS ? COUNTS : PGBENCH;
-	if ((figure->places & first) == first)
-		place = CSV_FIRST;
-	else if ((figure->places & newest) == newest)
-		place = CSV_NEWEST;
 	return (Member){psprintf("%s%s", prefix, figure->name), MEMBER_NUMBER,
 					offsetof(ResultRow, sides[0].figures) + side * sizeof(ResultSide) +
 						figure->offset,
-					place, *prefix ? of_each : RUN | SWEEP};
+					IN_CSV, *prefix ? of_each : RUN | SWEEP};
 }
 
 const Member *

@@ -8,7 +8,7 @@
 
 #include "result/result.h"
 
-#define MAX_MEMBERS 144
+#define MAX_MEMBERS 176
 
 /* Those up to MEMBER_WORDS fit in a cell of a CSV file. */
 typedef enum MemberType
@@ -25,36 +25,32 @@ typedef enum MemberType
 	MEMBER_WORKLOAD,
 	MEMBER_ROWS,
 	MEMBER_SECTIONS,
-	MEMBER_OBJECTS /* a list of any other struct; these are only read */
+	MEMBER_OBJECTS /* a list of any other struct */
 } MemberType;
-
-/* A release's columns follow all of the earlier ones', so that those keep their places. */
-typedef enum CsvPlace
-{
-	CSV_NONE,
-	CSV_FIRST,
-	CSV_LATER,
-	CSV_NEWEST
-} CsvPlace;
 
 typedef struct Member
 {
 	const char *name;
 	MemberType type;
 	size_t offset;
-	CsvPlace csv;
+	bool in_csv;
 	int sections; /* a bit for each SectionType whose rows have it; 0 for all */
 	const struct Member *item_members; /* these two are for MEMBER_OBJECTS */
 	size_t item_size;
 } Member;
 
+#define IN_CSV true
+#define NOT_IN_CSV false
+
 /* clang-format off */
-#define MEMBER_OF(Struct, name, type, csv) {#name, MEMBER_##type, offsetof(Struct, name), CSV_##csv}
+#define MEMBER_OF(Struct, name, type, csv) {#name, MEMBER_##type, offsetof(Struct, name), csv}
 /* clang-format on */
 
 /* Each list ends with a NULL name. */
 extern const Member result_members[];
 extern const Member section_members[];
+extern const Member spot_members[];
+extern const Member busy_members[];
 extern const Member *row_members(void);
 
 #define member_of(object, member) ((void *) ((char *) (object) + (member)->offset))

@@ -13,6 +13,17 @@
 const char *const section_type_names[] = {"run",	 "sweep",	"counts", "compare",
 										  "servers", "pgbench", NULL};
 
+Result
+empty_result(void)
+{
+	Result result = {0};
+
+	for (const Member *member = result_members; member->name; member++)
+		if (member->type == MEMBER_NUMBER)
+			*(double *) member_of(&result, member) = NAN;
+	return result;
+}
+
 ResultRow
 empty_row(void)
 {

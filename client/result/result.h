@@ -17,8 +17,10 @@
 #define FORMAT_NAME "spinbench"
 #define FORMAT_VERSION 1
 
-/* A result that could be larger is refused before it is measured. */
-#define MAX_FILE_MB 900
+/* The base, and the versions of a patch. */
+#define MAX_SERVER_SIDES 9
+
+#define MOST_CHANGED_FUNCTIONS 1000
 
 typedef struct Fact
 {
@@ -81,13 +83,52 @@ typedef struct ResultRow
 	const char *duration_needed; /* the same, as ISO 8601 */
 } ResultRow;
 
+/* Where in shared memory and in the code the tracer has seen something.  Amounts are for one operation. */
+typedef struct Spot
+{
+	double side; /* 0 for the baseline, 1 for the candidate */
+	const char
+		*kind; /* "move" of a cache line, "visit" to the busiest, or "hold" of an exclusive lock */
+	const char *region; /* the allocation */
+	double offset;
+	const char *lock;
+	const char *function;
+	const char *source; /* file and line */
+	const char *code; /* that line's text */
+	double times;
+	double instructions; /* that run during these holds */
+
+	/* For a move. */
+	double false_times;
+	double lines; /* that all these moves are spread over; "offset" and "bytes" are of one */
+	const char *bytes; /* who uses each; see trace/model.c */
+	const char *other_function; /* the other worker's access */
+	const char *other_source;
+	const char *other_code;
+} Spot;
+
+typedef LIST_OF(Spot) Spots;
+
+/* One operation at a lock for which others wait. */
+typedef struct BusyCost
+{
+	double side;
+	const char *stage; /* "wait", "withdrawal" or "release" */
+	double waiters;
+	double instructions;
+	double atomics;
+	double fences;
+} BusyCost;
+
+typedef LIST_OF(BusyCost) BusyCosts;
+
 /* From SECTION_COMPARE on, rows have verdicts. */
 typedef enum SectionType
 {
 	SECTION_INVALID = -1,
 	SECTION_RUN,
 	SECTION_SWEEP,
-	SECTION_COUNTS, /* instructions, and no timing */
+	SECTION_COUNTS, /* what the tracer counts, and no timing */
 	SECTION_COMPARE,
 	SECTION_SERVERS,
 	SECTION_PGBENCH
@@ -103,7 +144,10 @@ typedef struct Section
 	bool stress; /* it stands for nothing that a real server does */
 	const char *version; /* the candidate's name, where there are several versions of a patch */
 	const char *against; /* the baseline's, where that is another of them */
-	Words count_changes; /* the functions whose counts differ, each with its differences */
+	Words count_functions; /* whose counts differ */
+	Words count_changes; /* the same, each with its differences */
+	Spots spots;
+	BusyCosts busy;
 	Words pgbench_command;
 	const char *pgbench_script;
 	LIST_OF(ResultRow) rows;
@@ -122,12 +166,15 @@ typedef struct Result
 	double margin_pct;
 	double confidence;
 	Facts patch; /* what was compared, if it was a patch */
+	const char *patch_name; /* short; NULL if there are several versions */
 	const char *not_measured; /* why there are no rows, if the patch gave nothing to measure */
 	Words changed_functions;
 	Facts broken; /* if the patch broke the server: the "side", the "row" and "what" happened */
 	Words server_log; /* in that case */
 	double layouts; /* of the lock code in one server, drawn from layout_seed */
 	double layout_seed;
+	double traced_workers;
+	double line_size; /* in the model of caches */
 	Facts environment;
 	Facts candidate_environment; /* empty on one server */
 	Facts line_latency; /* nanoseconds to pass a cache line, by distance */
@@ -146,6 +193,7 @@ typedef LIST_OF(Result) Results;
 /* By SectionType; ends with NULL. */
 extern const char *const section_type_names[];
 
+extern Result empty_result(void);
 extern ResultRow empty_row(void);
 extern bool same_text(const char *one, const char *other);
 extern char *valid_utf8(const char *text);
@@ -160,18 +208,12 @@ extern int count_verdicts(const Result *result, VerdictKind verdict);
 /* json_write.c */
 extern void write_result(StringInfo out, const Result *result);
 
-struct Member;
-
 /* json_read.c.  These return NULL, or what is wrong.  A zero byte must follow the text. */
 extern const char *read_result(const char *text, size_t size, Result *result);
-extern const char *read_object(const char *text, size_t size, void *object,
-							   const struct Member *members);
 extern const char *read_row(const char *text, ResultRow *row);
 
 /* result_file.c */
 extern const char *parse_result_file(const char *bytes, size_t size, Result *result);
-extern const char *as_utf8(const char *bytes, size_t *size);
-extern StringInfo read_whole_file(const char *path);
 extern Result load_result(const char *path);
 
 #endif /* RESULT_RESULT_H */

@@ -6,48 +6,15 @@
 
 #include <math.h>
 
-#include "mb/pg_wchar.h"
-
 #include "result/result.h"
 #include "support/errors.h"
+#include "support/text_file.h"
 
 /* Reports look each of a row's warnings up in a list. */
 #define MAX_WARNINGS_PER_ROW 64
 
-/* What PowerShell's ">" and Notepad's "Unicode" write. */
-static const char *
-from_utf16(const unsigned char *bytes, size_t *size)
-{
-	int high = bytes[0] == 0xFE ? 0 : 1;
-	unsigned char *text = pg_malloc0(*size * 2 + 1);
-	size_t length = 0;
-
-	for (size_t i = 2; i + 1 < *size; i += 2)
-	{
-		pg_wchar code = bytes[i + high] << 8 | bytes[i + 1 - high];
-
-		if (is_utf16_surrogate_first(code) && i + 3 < *size)
-		{
-			i += 2;
-			code = surrogate_pair_to_codepoint(code, bytes[i + high] << 8 | bytes[i + 1 - high]);
-		}
-		length += pg_utf_mblen(unicode_to_utf8(code, text + length));
-	}
-	*size = length;
-	return (const char *) text;
-}
-
-/* Goes by the byte order mark, and leaves it out.  A zero byte must follow the bytes. */
-const char *
-as_utf8(const char *bytes, size_t *size)
-{
-	if (strncmp(bytes, "\xFF\xFE", 2) == 0 || strncmp(bytes, "\xFE\xFF", 2) == 0)
-		return from_utf16((const unsigned char *) bytes, size);
-	if (strncmp(bytes, "\xEF\xBB\xBF", 3) != 0)
-		return bytes;
-	*size -= 3;
-	return bytes + 3;
-}
+/* They compare each spot with all others. */
+#define MAX_SPOTS_PER_SECTION 400
 
 /* An interval may be infinite, or missing if the row had a single sample. */
 static const char *
@@ -99,11 +66,31 @@ result_problem(const Result *result)
 	{
 		if (section->type == SECTION_INVALID)
 			return "a section has no valid \"type\"";
+		if (section->spots.count + section->busy.count > MAX_SPOTS_PER_SECTION)
+			return "a section has too many \"spots\"";
 		for_each(row, &section->rows)
 			if (row_problem(section, row) != NULL)
 				return row_problem(section, row);
 	}
 	return NULL;
+}
+
+/* Before release 1.3, these two were only in text for people. */
+static void
+fill_in_names(Result *result)
+{
+	const char *patch = find_fact(&result->patch, "Patch");
+	char *file = pnstrdup(patch, strcspn(patch, " "));
+
+	if (strrchr(file, '.') > file)
+		*strrchr(file, '.') = '\0';
+	if (result->patch_name == NULL && *file != '\0')
+		result->patch_name = file;
+	for_each(section, &result->sections)
+		for (int i = section->count_functions.count; i < section->count_changes.count; i++)
+			(void) list_add(&section->count_functions,
+							pnstrdup(section->count_changes.items[i],
+									 strcspn(section->count_changes.items[i], ":")));
 }
 
 /* Returns NULL, or what is wrong.  A zero byte must follow the bytes. */
@@ -119,32 +106,10 @@ parse_result_file(const char *bytes, size_t size, Result *result)
 		(problem = result_problem(result)) != NULL)
 		return problem;
 	drop_empty_sections(result);
+	fill_in_names(result);
 	if (result->sections.count == 0 && result->not_measured == NULL && result->broken.count == 0)
 		return "it has no rows";
 	return NULL;
-}
-
-/* Exits on failure.  "-" is standard input. */
-StringInfo
-read_whole_file(const char *path)
-{
-	FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, PG_BINARY_R);
-	StringInfo bytes = makeStringInfo();
-	char buffer[65536];
-	size_t size;
-
-	if (file == NULL)
-		fail("could not open \"%s\": %m", path);
-	while ((size = fread(buffer, 1, sizeof(buffer), file)) > 0)
-	{
-		if (bytes->len > MAX_FILE_MB * 1024 * 1024)
-			fail("could not read \"%s\": it is larger than %d MB", path, MAX_FILE_MB);
-		appendBinaryStringInfo(bytes, buffer, (int) size);
-	}
-	if (ferror(file))
-		fail("could not read \"%s\": %m", path);
-	fclose(file);
-	return bytes;
 }
 
 Result

@@ -37,24 +37,6 @@ find_pgbench(const char *our_program)
 	return "pgbench";
 }
 
-/* Whether the word sets the server, the user, the clients, the length, the rate or the log's form. */
-static bool
-is_ours_to_set(const char *word)
-{
-	static const char *const ours[] = {"--cl", "--ti", "--tr", "--init", "--ho",
-									   "--po", "--us", "--db", "--rat",	 "--ag"};
-
-	for (size_t i = 0; i < lengthof(ours); i++)
-		if (strncmp(word, ours[i], strlen(ours[i])) == 0)
-			return true;
-	if (*word++ != '-')
-		return false;
-
-	/* Options without a value can be bundled in front, as in -Sc4. */
-	word += strspn(word, "ClnNrSv");
-	return *word != '\0' && strchr("cTtihpUR", *word) != NULL;
-}
-
 void
 check_pgbench_arguments(const char *program, const Words *arguments)
 {
@@ -63,16 +45,10 @@ check_pgbench_arguments(const char *program, const Words *arguments)
 
 	(void) list_add(&check.arguments, program);
 	for_each(word, arguments)
-	{
-		if (is_ours_to_set(*word))
-			fail_usage(
-				"%s cannot be passed to pgbench: spinbench sets the connection, --clients and --duration, reads the log, and judges the unthrottled rate",
-				*word);
 		if (strcmp(*word, "-l") == 0 || strncmp(*word, "--log", 5) == 0)
 			tell("warning", "%s has no effect: spinbench reads pgbench's logs and removes them",
 				 *word);
-		(void) list_add(&check.arguments, *word);
-	}
+	list_append(&check.arguments, arguments);
 
 	/* pgbench parses each script as it meets the option, and exits at this one unconnected. */
 	(void) list_add(&check.arguments, "--show-script=select-only");
@@ -83,7 +59,7 @@ check_pgbench_arguments(const char *program, const Words *arguments)
 	}
 }
 
-static const char *
+const char *
 builtin_script(const char *program, const char *name)
 {
 	Child show = {.quiet = true};
@@ -95,48 +71,6 @@ builtin_script(const char *program, const char *name)
 
 	/* The first line only names the script. */
 	return output->data + strcspn(output->data, "\n");
-}
-
-/* Returns the option's value, less any weight, or NULL if the word is another option. */
-static const char *
-script_named(const char *const *word, const char *const *end, char letter, const char *long_name)
-{
-	const char *rest = *word + strspn(*word, "-ClnNrSv");
-	bool is_long = strncmp(*word, long_name, strlen(long_name)) == 0;
-
-	if (!is_long && (**word != '-' || (*word)[1] == '-' || *rest != letter))
-		return NULL;
-	rest = is_long ? *word + strlen(long_name) : rest + 1;
-	rest = *rest != '\0' ? rest + is_long : word + 1 < end ? word[1] : "";
-	return pnstrdup(rest, strcspn(rest, "@"));
-}
-
-/* The text of all the scripts that these arguments run, for the report. */
-const char *
-pgbench_script(const char *program, const Words *arguments)
-{
-	const char *const *end = arguments->items + arguments->count;
-	StringInfo text = makeStringInfo();
-
-	for_each(word, arguments)
-	{
-		const char *file = script_named(word, end, 'f', "--file");
-		const char *builtin = script_named(word, end, 'b', "--builtin");
-		char *bundled =
-			pnstrdup(*word, (*word)[0] == '-' && (*word)[1] != '-' ? strspn(*word, "-ClnNrSv") : 0);
-
-		if (strchr(bundled, 'S') != NULL || strcmp(*word, "--select-only") == 0)
-			builtin = "select-only";
-		else if (strchr(bundled, 'N') != NULL || strcmp(*word, "--skip-some-updates") == 0)
-			builtin = "simple-update";
-		if (builtin != NULL)
-			appendStringInfoString(text, builtin_script(program, builtin));
-		if (file != NULL && strcmp(file, "-") != 0 && access(file, R_OK) == 0)
-			appendStringInfo(text, "\n%s", read_whole_file(file)->data);
-	}
-	if (text->len == 0)
-		appendStringInfoString(text, builtin_script(program, "tpcb-like"));
-	return valid_utf8(text->data + strspn(text->data, "\n"));
 }
 
 static int

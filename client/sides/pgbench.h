@@ -33,7 +33,7 @@ typedef struct Pgbench
 /* pgbench.c.  The first four exit on failure. */
 extern const char *find_pgbench(const char *our_program);
 extern void check_pgbench_arguments(const char *program, const Words *arguments);
-extern const char *pgbench_script(const char *program, const Words *arguments);
+extern const char *builtin_script(const char *program, const char *name);
 extern void check_room_for_clients(Session *session, int clients);
 extern bool start_pgbench(Pgbench *pgbench, const char *program, const SideList *sides, int side,
 						  int clients);

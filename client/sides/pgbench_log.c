@@ -1,6 +1,6 @@
 /*
  * pgbench_log.c
- *	  Counts the transactions that ended inside a side's measured stretches.
+ *	  Levels the transactions that ended inside a side's measured stretches.
  *
  * pgbench's own rate cannot serve, as it includes the time for which we had
  * stopped it.  Each of its threads logs to a file of its own, a line for each
@@ -144,7 +144,7 @@ read_logs(const Pgbench *pgbench, Measurement *measurement)
 	 * a latency of 0, and adds the time to a later one.  Many of those spoil all percentiles.
 	 */
 	if (measurement->waits->buckets[0] > measurement->tally.operations / 20)
-		memset(measurement->waits, 0, sizeof(WaitCounts));
+		memset(measurement->waits, 0, sizeof(WaitHistogram));
 
 	/* pgbench logs a line for each transaction it counts, and does not notice a failed write. */
 	if (missing_lines != 0)

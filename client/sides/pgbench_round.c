@@ -202,7 +202,7 @@ run_pgbench_round(const char *program, Session **sessions, const SideList *sides
 			note_fault(sessions[side], "pgbench failed", NULL);
 		kill_child(&all[side].child);
 		measurement->fairness = 1;
-		measurement->waits = palloc0(sizeof(WaitCounts));
+		measurement->waits = palloc0(sizeof(WaitHistogram));
 		measurement->waits_are_latencies = measurement->waits_are_sampled = true;
 		going = going && read_logs(&all[side], measurement);
 		if (going && measurement->tally.operations == 0)

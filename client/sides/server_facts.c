@@ -8,9 +8,8 @@
 #include "sides/server_facts.h"
 #include "support/errors.h"
 
-/* "function" is the newest that we are to call, and "version" the release that brought it. */
 void
-require_extension(Session *session, const char *function, const char *version)
+require_extension(Session *session)
 {
 	const char *database = PQdb(session->connection);
 
@@ -24,16 +23,6 @@ require_extension(Session *session, const char *function, const char *version)
 				 "SELECT name FROM pg_available_extensions WHERE name = 'test_spinlock_contention'")
 				 ? ""
 				 : "On the server, run \"make install\" with its PG_CONFIG. ");
-		exit_with_error();
-	}
-	if (try_value(session, psprintf("SELECT to_regproc('%s')", function)) == NULL)
-	{
-		tell("error", "database \"%s\" has an older version of the extension, and this needs %s",
-			 database, version);
-		tell(
-			"hint",
-			"Install %s on the server, and as a superuser run in that database: ALTER EXTENSION test_spinlock_contention UPDATE;",
-			version);
 		exit_with_error();
 	}
 }
@@ -124,22 +113,22 @@ note_differing_settings(Session *sessions[2], Facts environments[2])
 		add_fact(&environments[side], "settings", *own[side] ? own[side] : "the defaults of these");
 }
 
-/* Fills in the default counts if there are none, and else makes sure of the worker slots. */
+/* Fills in the default levels if there are none, and else makes sure of the worker slots. */
 Warnings
-settle_worker_counts(Session *session, Counts *counts)
+settle_worker_counts(Session *session, Levels *levels)
 {
 	StringInfo given = makeStringInfo();
 	PGresult *rows;
 
-	for (int i = 0; i < counts->length; i++)
-		appendStringInfo(given, "%s%d", i > 0 ? "," : "", counts->values[i]);
+	for (int i = 0; i < levels->length; i++)
+		appendStringInfo(given, "%s%d", i > 0 ? "," : "", levels->values[i]);
 	rows = require_rows(
 		session, "SELECT workers, 'few_slots' = ANY (warnings) FROM spinlock_worker_counts($1)",
-		PARAMETERS(counts->length > 0 ? psprintf("{%s}", given->data) : NULL));
+		PARAMETERS(levels->length > 0 ? psprintf("{%s}", given->data) : NULL));
 
-	counts->length = Min(PQntuples(rows), MAX_COUNTS);
-	for (int i = 0; i < counts->length; i++)
-		counts->values[i] = (int) strtol(PQgetvalue(rows, i, 0), NULL, 10);
+	levels->length = Min(PQntuples(rows), MAX_LEVELS);
+	for (int i = 0; i < levels->length; i++)
+		levels->values[i] = (int) strtol(PQgetvalue(rows, i, 0), NULL, 10);
 	return *PQgetvalue(rows, 0, 1) == 't' ? WARNING_BIT(WARN_few_slots) : 0;
 }
 

@@ -15,7 +15,7 @@
 
 #include "common/string.h"
 
-#include "cli/progress_bar.h"
+#include "sides/progress_bar.h"
 #include "platform/clock.h"
 #include "sides/session.h"
 #include "support/errors.h"
@@ -159,6 +159,20 @@ suggest_grant(Session *session)
 		tell("hint", "As a superuser, run: %s", grant);
 }
 
+static void
+suggest_update(Session *session)
+{
+	const char *version = try_value(
+		session, "SELECT extversion FROM pg_extension WHERE extname = 'test_spinlock_contention'");
+
+	if (version != NULL && strcmp(version, SPINBENCH_VERSION) != 0)
+		tell(
+			"hint",
+			"The database has version %s of the extension. Install " SPINBENCH_VERSION
+			" on the server, and as a superuser run in that database: ALTER EXTENSION test_spinlock_contention UPDATE;",
+			version);
+}
+
 /* A lack of resources or rights, a bad argument, or a signal from someone is no fault of a patch. */
 static bool
 may_be_servers_fault(const char *sqlstate)
@@ -198,6 +212,8 @@ report_failure(Session *session, const PGresult *result)
 		tell("hint", "%s", hint);
 	if (sqlstate != NULL && strcmp(sqlstate, "42501") == 0)
 		suggest_grant(session);
+	if (sqlstate != NULL && strcmp(sqlstate, "42883") == 0)
+		suggest_update(session);
 }
 
 static bool

@@ -7,8 +7,10 @@
 
 #include "libpq-fe.h"
 
-#include "cli/options.h"
 #include "common/experiment.h"
+#include "result/result.h"
+#include "support/password.h"
+#include "support/values.h"
 
 /* A preamble ends with this.  The plain one leaves the user's settings as they are. */
 #define IDENTIFY_SERVER "SELECT extract(epoch FROM pg_catalog.pg_postmaster_start_time())"

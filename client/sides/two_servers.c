@@ -22,7 +22,7 @@
 
 #define SPARE_LEAD_NS (4 * NANOS_PER_MS)
 
-/* A long slice ends with the leader waking the sleepers.  A quick one ends within a worker's budget. */
+/* A long slice ends with the leader waking the sleepers.  A quick one ends within a worker's stint. */
 #define LEAST_GAP_NS(quick) ((quick) ? 50 * NANOS_PER_US : 300 * NANOS_PER_US)
 #define FIRST_GAP_NS(quick, workers) ((quick) ? 100 * NANOS_PER_US : (2 + (workers)) * NANOS_PER_MS)
 
@@ -48,7 +48,7 @@ read_clock_offset(Session *session)
 		PQclear(answer);
 	}
 
-	/* Within the error of that, it is our own clock. */
+	/* An offset no larger than the query's round trip is only its error: the server has our clock. */
 	if (llabs(session->clock_offset_ns) < quickest_ns)
 		session->clock_offset_ns = 0;
 }

@@ -25,6 +25,14 @@ tell(const char *level, const char *format, ...)
 	fputc('\n', stderr);
 }
 
+const char *help_command = "spinbench";
+
+void
+point_to_help(void)
+{
+	tell("hint", "Try \"%s --help\" for more information.", help_command);
+}
+
 static int exit_status = EXIT_ERROR;
 
 static void

@@ -34,6 +34,13 @@ with_room_for_more(void *items, int count, size_t size)
 	for (__typeof__(*(list)->items) *(item) = (list)->items; \
 		 (item) != NULL && (item) < (list)->items + (list)->count; (item)++)
 
+#define list_append(list, more) \
+	do \
+	{ \
+		for_each(appended, more) \
+			(void) list_add(list, *appended); \
+	} while (0)
+
 #define list_sort(list, compare) \
 	((list)->count > 1 ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare) \
 					   : (void) 0)
@@ -56,5 +63,12 @@ intern_word(Words *words, const char *word)
 		(void) list_add(words, word);
 	return find_word(words, word);
 }
+
+extern const char *joined(const Words *words, const char *separator);
+extern const char *some_of(const Words *words, int most);
+extern Words split_at_commas(const char *text);
+
+/* "words" has spaces between them. */
+extern bool lists_word(const char *words, const char *word);
 
 #endif /* SUPPORT_LIST_H */

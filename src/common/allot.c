@@ -52,7 +52,7 @@ schedule_row(const Rules *rules, Row *row, int64 side_ns)
 	return row->schedule.rounds * row->round_cost_ns;
 }
 
-/* A shared row needs no more than this at first, however much time there is. */
+/* Where rows share their time, each first gets this much for a side: enough rounds to learn how noisy it is. */
 static int64
 first_rounds_ns(const Experiment *experiment, const Row *row)
 {

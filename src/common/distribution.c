@@ -8,7 +8,7 @@
 
 /* With "interpolate", the waits in a bucket are taken to be spread evenly over it. */
 static double
-quantile_ns(const WaitCounts *waits, double quantile, bool interpolate)
+quantile_ns(const WaitHistogram *waits, double quantile, bool interpolate)
 {
 	int64 total = 0;
 	int64 rank;
@@ -32,14 +32,14 @@ quantile_ns(const WaitCounts *waits, double quantile, bool interpolate)
 
 /* Within half a bucket, about 3%; the quantile 1 is the exact maximum. */
 double
-wait_quantile_ns(const WaitCounts *waits, double quantile)
+wait_quantile_ns(const WaitHistogram *waits, double quantile)
 {
 	return quantile_ns(waits, quantile, false);
 }
 
 /* For samples.  By buckets alone, a side would often have one figure in every round, and seem free of noise. */
 double
-smooth_wait_quantile_ns(const WaitCounts *waits, double quantile)
+smooth_wait_quantile_ns(const WaitHistogram *waits, double quantile)
 {
 	return quantile_ns(waits, quantile, true);
 }
@@ -49,7 +49,7 @@ smooth_wait_quantile_ns(const WaitCounts *waits, double quantile)
  * length at which they add up to total_ns, or 0 if they never do.
  */
 int64
-weighty_wait_ns(const WaitCounts *waits, double total_ns)
+weighty_wait_ns(const WaitHistogram *waits, double total_ns)
 {
 	for (int i = WAIT_BUCKETS - 1; waits != NULL && i > 0; i--)
 	{

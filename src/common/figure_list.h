@@ -5,32 +5,45 @@
  *	  "candidate_" in front of it.
  *
  * FIGURE(name, FigureUnit, where it appears, its heading in a text report)
+ *
+ * COUNT(name, its heading, the least change that is news, what it is) is for what the tracer
+ * counts in one operation.  It stands for that figure, and for NAME_spread.
  */
-FIGURE(ops_per_sec, COUNT, FIRST_OF_ONE | IN_RUN | IN_SWEEP, "ops/s")
-FIGURE(low, COUNT, FIRST_OF_ONE | IN_SWEEP, "low")
-FIGURE(high, COUNT, FIRST_OF_ONE | IN_SWEEP, "high")
-FIGURE(best, COUNT, FIRST_OF_ONE, NULL)
-FIGURE(stddev, COUNT, FIRST_OF_ONE, NULL)
-FIGURE(contended_pct, PERCENT, FIRST_OF_ONE | OF_EACH | IN_RUN | IN_SWEEP, "contended")
-FIGURE(sleeps, COUNT, FIRST_OF_ONE | IN_RUN, "sleeps")
-FIGURE(sleeps_per_sec, COUNT, OF_ONE | OF_EACH | IN_COSTS, "sleeps/s")
-FIGURE(fairness, INDEX, FIRST_OF_ONE | FIRST_OF_EACH | IN_RUN | IN_SWEEP | IN_COSTS, "fairness")
-FIGURE(cpu_ns_per_op, NANOSECONDS, FIRST_OF_ONE | OF_EACH | IN_RUN | IN_COSTS, "cpu/op")
-FIGURE(context_switches, COUNT, FIRST_OF_ONE, NULL)
-FIGURE(page_faults, COUNT, FIRST_OF_ONE, NULL)
-FIGURE(wait_p50_ns, NANOSECONDS, FIRST_OF_ONE | OF_EACH | IN_WAITS, "wait p50")
-FIGURE(wait_p99_ns, NANOSECONDS, FIRST_OF_ONE | OF_EACH | IN_WAITS, "p99")
-FIGURE(wait_p999_ns, NANOSECONDS, FIRST_OF_ONE | FIRST_OF_EACH | IN_WAITS | IN_TAILS, "wait p99.9")
-FIGURE(wait_max_ns, WORST_WAIT, FIRST_OF_ONE | FIRST_OF_EACH | IN_WAITS | IN_TAILS, "worst wait")
-FIGURE(latency_p50_ns, NANOSECONDS, OF_EACH | NEWEST_OF_ONE | IN_LATENCIES, "latency p50")
-FIGURE(latency_p99_ns, NANOSECONDS, OF_EACH | NEWEST_OF_ONE | IN_LATENCIES, "latency p99")
+/* clang-format off */
+#define COUNT(name, heading, least, meaning) \
+	FIGURE(name, EXACT, OF_EACH | IN_COUNTS, heading, least, meaning) \
+	FIGURE(name##_spread, EXACT, OF_EACH | IN_COUNTS, NULL)
+
+FIGURE(ops_per_sec, NUMBER, OF_ONE | IN_RUN | IN_SWEEP, "ops/s")
+FIGURE(low, NUMBER, OF_ONE | IN_SWEEP, "low")
+FIGURE(high, NUMBER, OF_ONE | IN_SWEEP, "high")
+FIGURE(best, NUMBER, OF_ONE, NULL)
+FIGURE(stddev, NUMBER, OF_ONE, NULL)
+FIGURE(contended_pct, PERCENT, OF_ONE | OF_EACH | IN_RUN | IN_SWEEP, "contended")
+FIGURE(sleeps, NUMBER, OF_ONE | IN_RUN, "sleeps")
+FIGURE(sleeps_per_sec, NUMBER, OF_ONE | OF_EACH | IN_COSTS, "sleeps/s")
+FIGURE(fairness, INDEX, OF_ONE | OF_EACH | IN_RUN | IN_SWEEP | IN_COSTS, "fairness")
+FIGURE(cpu_ns_per_op, NANOSECONDS, OF_ONE | OF_EACH | IN_RUN | IN_COSTS, "cpu/op")
+FIGURE(context_switches, NUMBER, OF_ONE, NULL)
+FIGURE(page_faults, NUMBER, OF_ONE, NULL)
+FIGURE(wait_p50_ns, NANOSECONDS, OF_ONE | OF_EACH | IN_WAITS, "wait p50")
+FIGURE(wait_p99_ns, NANOSECONDS, OF_ONE | OF_EACH | IN_WAITS, "p99")
+FIGURE(wait_p999_ns, NANOSECONDS, OF_ONE | OF_EACH | IN_WAITS | IN_TAILS, "wait p99.9")
+FIGURE(wait_max_ns, WORST_WAIT, OF_ONE | OF_EACH | IN_WAITS | IN_TAILS, "worst wait")
+FIGURE(latency_p50_ns, NANOSECONDS, OF_EACH | OF_ONE | IN_LATENCIES, "latency p50")
+FIGURE(latency_p99_ns, NANOSECONDS, OF_EACH | OF_ONE | IN_LATENCIES, "latency p99")
 FIGURE(failed_pct, PERCENT, OF_EACH | IN_LATENCIES, "failed")
-FIGURE(elapsed_ms, COUNT, OF_ONE, NULL)
-FIGURE(acquisitions, COUNT, OF_ONE, NULL)
+FIGURE(elapsed_ms, NUMBER, OF_ONE, NULL)
+FIGURE(acquisitions, NUMBER, OF_ONE, NULL)
 FIGURE(ns_per_op, NANOSECONDS, OF_ONE, NULL)
-FIGURE(page_size, COUNT, OF_EACH, NULL)
-FIGURE(lock_node, COUNT, OF_ONE | OF_EACH, NULL)
-FIGURE(instructions, EXACT, NEWEST_OF_EACH | IN_COUNTS, NULL)
-FIGURE(atomics, EXACT, NEWEST_OF_EACH | IN_COUNTS, NULL)
-FIGURE(instructions_spread, EXACT, NEWEST_OF_EACH | IN_COUNTS, NULL)
-FIGURE(atomics_spread, EXACT, NEWEST_OF_EACH | IN_COUNTS, NULL)
+FIGURE(page_size, NUMBER, OF_EACH, NULL)
+FIGURE(lock_node, NUMBER, OF_ONE | OF_EACH, NULL)
+COUNT(instructions, "instr.", 0.5, "Instructions")
+COUNT(atomics, "atomics", 0.05, "Atomic instructions")
+COUNT(fences, "fences", 0.05, "Fences")
+COUNT(lines_moved, "moved", 0.25, "Cache lines moved")
+COUNT(lines_false, "false", 0.25, "Falsely shared ones")
+COUNT(busiest_line_visits, "visits", 0.25, "Visits to the busiest line")
+
+#undef COUNT
+/* clang-format on */

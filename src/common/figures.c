@@ -7,9 +7,12 @@
 #include "common/distribution.h"
 #include "common/figures.h"
 
+/* However much operations differ, a change by this share of a count is one. */
+#define MOST_DOUBT 0.001
+
 const Figure figure_list[] = {
-#define FIGURE(name, unit, places, heading) \
-	{#name, offsetof(Figures, name), UNIT_##unit, places, heading},
+#define FIGURE(name, unit, places, ...) \
+	{#name, offsetof(Figures, name), UNIT_##unit, places, __VA_ARGS__},
 #include "common/figure_list.h"
 #undef FIGURE
 	{NULL}};
@@ -23,6 +26,17 @@ no_figures(void)
 #include "common/figure_list.h"
 #undef FIGURE
 	};
+}
+
+/* A mean over operations that differ is only good to about its spread. */
+bool
+count_differs(const Figures *before, const Figures *after, const Figure *count)
+{
+	double change = fabs(figure_value(after, count) - figure_value(before, count));
+	double spread = fmin(spread_of(before, count), spread_of(after, count));
+
+	return change >= count->least_change &&
+		!(change <= fmin(spread, MOST_DOUBT * figure_value(before, count)));
 }
 
 static void

@@ -20,11 +20,11 @@ typedef struct Figures
 
 typedef enum FigureUnit
 {
-	UNIT_COUNT,
+	UNIT_NUMBER,
 	UNIT_NANOSECONDS,
 	UNIT_WORST_WAIT, /* nanoseconds, and a lower bound if the row warns of waits_cut */
 	UNIT_PERCENT,
-	UNIT_EXACT, /* counted under valgrind, for one operation */
+	UNIT_EXACT, /* counted by the tracer, for one operation */
 	UNIT_INDEX
 } FigureUnit;
 
@@ -37,19 +37,11 @@ typedef enum FigureUnit
 #define IN_COSTS 0x008
 #define IN_TAILS 0x010
 #define IN_LATENCIES 0x020
-#define IN_COUNTS 0x1000
+#define IN_COUNTS 0x100
 
 /* In files: for one lock, and for each side of a comparison. */
 #define OF_ONE 0x040
 #define OF_EACH 0x080
-
-/* The same, where release 1.0's CSV had the column, which keeps its place. */
-#define FIRST_OF_ONE (OF_ONE | 0x100)
-#define FIRST_OF_EACH (OF_EACH | 0x200)
-
-/* The same, where the column follows all of release 1.1's. */
-#define NEWEST_OF_ONE (OF_ONE | 0x400)
-#define NEWEST_OF_EACH (OF_EACH | 0x800)
 
 typedef struct Figure
 {
@@ -58,6 +50,8 @@ typedef struct Figure
 	FigureUnit unit;
 	int places;
 	const char *heading;
+	double least_change; /* these two are for a count */
+	const char *meaning;
 } Figure;
 
 /* Ends with a NULL name. */
@@ -65,6 +59,10 @@ extern const Figure figure_list[];
 
 #define figure_value(figures, figure) (*(double *) ((char *) (figures) + (figure)->offset))
 
+#define is_count(figure) ((figure)->meaning != NULL)
+#define spread_of(figures, count) figure_value(figures, (count) + 1)
+
+extern bool count_differs(const Figures *before, const Figures *after, const Figure *count);
 extern Figures no_figures(void);
 extern Figures side_figures(const Row *row, int side);
 

@@ -92,7 +92,7 @@ add_measurement(Measurement *sum, const Measurement *more)
 	if (more->waits == NULL)
 		return;
 	if (sum->waits == NULL)
-		sum->waits = palloc0(sizeof(WaitCounts));
+		sum->waits = palloc0(sizeof(WaitHistogram));
 	add_wait_counts(sum->waits, more->waits);
 }
 
@@ -164,7 +164,7 @@ lost_cpu_to_others(const Tally *tally, int64 cpus)
  * gone on for far longer in an unbroken run.
  */
 static bool
-waits_were_cut(const WaitCounts *waits, const Tally *tally)
+waits_were_cut(const WaitHistogram *waits, const Tally *tally)
 {
 	return waits != NULL && waits->longest_ns > 0 &&
 		(waits->longest_cut_ns == waits->longest_ns ||

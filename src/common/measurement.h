@@ -9,7 +9,7 @@
 #define COMMON_MEASUREMENT_H
 
 #include "common/units.h"
-#include "common/wait_counts.h"
+#include "common/wait_histogram.h"
 #include "common/warnings.h"
 
 typedef struct Tally
@@ -52,7 +52,7 @@ typedef struct Measurement
 	int64 lock_node_from_1; /* its NUMA node plus 1; 0 if there was no choice */
 	bool counts_waits; /* "contended" and "sleeps" mean something */
 	bool should_wait; /* workers that meet on the lock have to wait for it */
-	WaitCounts *waits; /* for the lock; NULL if there were none */
+	WaitHistogram *waits; /* for the lock; NULL if there were none */
 	bool waits_are_sampled; /* only a few were timed, so the worst one is unknown */
 	bool waits_are_latencies; /* they are whole steps of a path, or whole transactions */
 	WaitEvents *events; /* NULL if nobody looked */

@@ -44,7 +44,7 @@ put_word(StringInfo text, const char *name, int64 value)
 char *
 measurement_to_text(const Measurement *measurement)
 {
-	const WaitCounts *waits = measurement->waits;
+	const WaitHistogram *waits = measurement->waits;
 	const WaitEvents *events = measurement->events;
 	const char *mark = measurement->waits_are_sampled ? "~" : "";
 	StringInfoData text;
@@ -73,11 +73,11 @@ measurement_to_text(const Measurement *measurement)
 	return text.data;
 }
 
-static WaitCounts *
+static WaitHistogram *
 waits_of(Measurement *measurement)
 {
 	if (measurement->waits == NULL)
-		measurement->waits = palloc0(sizeof(WaitCounts));
+		measurement->waits = palloc0(sizeof(WaitHistogram));
 	return measurement->waits;
 }
 

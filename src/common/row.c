@@ -56,7 +56,7 @@ add_round(Row *row, const Measurement *by_side)
 	else if ((row->rounds & (row->rounds - 1)) == 0)
 		row->counts = repalloc(row->counts, sizeof(RoundCount) * 2 * row->rounds * row->side_count);
 	if (row->pooled_waits == NULL && row->paired && by_side->waits != NULL)
-		row->pooled_waits = palloc0(sizeof(WaitCounts) * WAIT_POOLS * row->side_count);
+		row->pooled_waits = palloc0(sizeof(WaitHistogram) * WAIT_POOLS * row->side_count);
 	counts = &row->counts[row->rounds++ * row->side_count];
 
 	for (int side = 0; side < row->side_count; side++)
@@ -138,7 +138,10 @@ row_round_rates(const Row *row, int side)
 	return pooled_rates(&unpooled, side, row->rounds);
 }
 
-/* Of one round's logarithm, for the noisiest side; NaN before the second round. */
+/*
+ * How noisy the row is: the variance of the logarithm of a side's rate from round to round,
+ * for the side that varies most.  It is NaN before the second round.
+ */
 double
 row_variance(const Row *row)
 {
@@ -190,7 +193,7 @@ static double
 cost_sample(const Row *row, int side, CostKind cost, const RoundCount *counts, int sample)
 {
 	bool latencies = row->sums[side].waits_are_latencies;
-	const WaitCounts *waits;
+	const WaitHistogram *waits;
 
 	if (cost == COST_CPU)
 		return (double) counts[sample].cpu_ns / (double) counts[sample].operations;

@@ -45,7 +45,7 @@ typedef struct Row
 	Measurement *sums;
 	int rounds;
 	RoundCount *counts; /* by round, then by side */
-	WaitCounts *pooled_waits; /* of a paired row: by pool, then by side */
+	WaitHistogram *pooled_waits; /* of a paired row: by pool, then by side */
 	int64 first_began_at;
 	int64 last_ended_at;
 } Row;

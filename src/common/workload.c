@@ -176,3 +176,12 @@ workload_has_unused_field(const Workload *workload)
 			return true;
 	return false;
 }
+
+bool
+field_suits_paths(const WorkloadField *field)
+{
+	static const char *const meaningful[] = {"think_ns", "think_jitter_pct", "loops_per_us",
+											 "pin",		 "sample_waits",	 NULL};
+
+	return find_name(field->name, meaningful) >= 0;
+}

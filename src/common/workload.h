@@ -99,4 +99,7 @@ extern bool field_differs(const Workload *one, const Workload *other, const Work
 extern bool field_is_worth_showing(const Workload *workload, const WorkloadField *field);
 extern bool workload_has_unused_field(const Workload *workload);
 
+/* Whether it means anything where the server chooses what is held, and for how long. */
+extern bool field_suits_paths(const WorkloadField *field);
+
 #endif /* COMMON_WORKLOAD_H */

@@ -2,9 +2,9 @@
  * alone.c
  *	  Runs an operation in the calling backend, with no workers.
  *
- * This is for counting instructions under valgrind, in single-user mode.  The
+ * This is for a profiler or a debugger, and works in single-user mode too.  The
  * backend plays the part of a round's only worker, with no clock and no window.
- * tools/spintools/counts.py has callgrind count only within counted_operations().
+ * A tool such as callgrind can be told to look only within counted_operations().
  */
 #include "postgres.h"
 

@@ -45,7 +45,7 @@ static Measurement
 gather_counts(const Participant *me, const SideRecord *record, const RoundFacts *round)
 {
 	Measurement side = {
-		.tally = me->shared->counts,
+		.tally = me->shared->totals,
 		.fairness = fairness_of(me->segment, me->side_number),
 		.page_size = me->shared->memory.common_size > 0 ? Max(round->page_size, 0) : 0,
 		.waits = &me->shared->waits,

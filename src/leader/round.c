@@ -15,6 +15,7 @@
 #include "leader/precautions.h"
 #include "leader/progress.h"
 #include "leader/round.h"
+#include "leader/tracing.h"
 #include "platform/affinity.h"
 #include "platform/alarm.h"
 #include "platform/cgroup.h"
@@ -30,13 +31,21 @@ typedef struct Round
 	const RoundPlan *plan;
 	bool unlisted; /* see Segment */
 
-	/* If NULL, the round only finds out how many workers can be had. */
+	int traced_laps; /* 0 unless the workers take turns under the tracer */
+
+	/* If NULL in a round that is not traced, that only finds out how many workers can be had. */
 	Measurement *by_side;
 	int64 *per_worker; /* of side 0; may be NULL */
 
 	Leader leader;
 	MemoryContext for_results;
 } Round;
+
+static bool
+is_only_a_count(const Round *round)
+{
+	return round->by_side == NULL && round->traced_laps == 0;
+}
 
 static void
 end_round_early(int code, Datum argument)
@@ -58,7 +67,7 @@ name_running_side(void *argument)
 	const Round *round = argument;
 	const char *name = round->row->sides[round->leader.workers.segment->current_side].name;
 
-	if (round->by_side != NULL && round->leader.workers.launched == round->row->workers)
+	if (!is_only_a_count(round) && round->leader.workers.launched == round->row->workers)
 		errcontext("while running %.*s", pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name);
 }
 
@@ -95,6 +104,7 @@ make_segment(Round *round)
 		plan.memory[side].node = nodes[side];
 	workers->segment = segment_for_sides(row->sides, &plan, &workers->mapping);
 	workers->segment->unlisted = round->unlisted;
+	workers->segment->turns.most_laps = round->traced_laps;
 	workers->sides =
 		make_participants(row->sides, workers->segment, workers->mapping, row->workers);
 	list_own_slices(workers->segment, round->plan);
@@ -147,7 +157,7 @@ measure_round(Round *round)
 
 	for (Measurement *side = round->by_side; side < round->by_side + segment->side_count; side++)
 	{
-		side->waits = copy_into(round->for_results, side->waits, sizeof(WaitCounts));
+		side->waits = copy_into(round->for_results, side->waits, sizeof(WaitHistogram));
 		side->events = copy_into(round->for_results, side->events, sizeof(WaitEvents));
 	}
 	for (int worker = 0; round->per_worker != NULL && worker < segment->workers; worker++)
@@ -166,11 +176,15 @@ lead_workers(void *argument)
 		context.previous = error_context_stack;
 		error_context_stack = &context;
 		pg_atomic_write_u64(&workers->segment->leader_seen_at, clock_ns());
+		if (round->traced_laps > 0)
+			describe_memory_to_tracer(workers);
 		launch_workers(workers);
-		if (round->by_side != NULL)
+		if (!is_only_a_count(round) && workers->launched < round->row->workers)
+			report_too_few_slots(round->row->workers, workers->launched);
+		if (round->traced_laps > 0)
+			supervise_turns(workers);
+		else if (round->by_side != NULL)
 		{
-			if (workers->launched < round->row->workers)
-				report_too_few_slots(round->row->workers, workers->launched);
 			await_workers_ready(workers);
 			step_aside(round->row->sides, round->row->count, round->row->workers);
 			measure_round(round);
@@ -220,6 +234,12 @@ run_local_round(const LocalSides *row, const RoundPlan *plan, Measurement *by_si
 	}
 	run_round(&(Round){&(LocalSides){sides, row->count, row->workers}, plan, .by_side = by_side,
 					   .per_worker = per_worker});
+}
+
+void
+run_traced_round(const LocalSides *row, int most_laps)
+{
+	run_round(&(Round){row, &(RoundPlan){0}, .traced_laps = most_laps});
 }
 
 /* Returns the nanoseconds from the first of the side's messages being sent to the last one back. */

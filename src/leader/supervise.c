@@ -49,7 +49,7 @@ look_at_workers(Leader *leader, int side, int64 now)
 		sample_wait_events(segment, &leader->records[side].events);
 	check_workers(&leader->workers);
 
-	/* A budget that was sized while the lock was fast may now take very long. */
+	/* A stint that was sized while the lock was fast may now take very long. */
 	if (window_overdue_phase(window, now - OVERDUE_NS) != PHASE_DRAIN)
 		window_remind(window);
 	progress_report(now);

@@ -74,8 +74,8 @@ typedef struct Contender
 	int64 torn_reads;
 } Contender;
 
-/* Makes up to "budget" acquisitions, and returns how many it made. */
-typedef uint32 (*TimedLoop)(Contender *me, uint32 budget);
+/* Makes up to "stint" acquisitions, and returns how many it made. */
+typedef uint32 (*TimedLoop)(Contender *me, uint32 stint);
 
 typedef struct LockKind
 {
@@ -96,6 +96,10 @@ typedef struct LockKind
 
 	/* Acquires the free lock and releases it, with nothing of the harness.  This is what gets counted. */
 	void (*take_once[2])(void *lock, LockWaiter *me); /* by [shared] */
+
+	/* The same in two halves, exclusively, for staging a busy lock. */
+	void (*acquire)(void *lock, LockWaiter *me);
+	void (*release)(void *lock, LockWaiter *me);
 } LockKind;
 
 extern LoopSettings loop_settings(const Workload *workload);

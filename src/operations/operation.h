@@ -27,11 +27,11 @@ typedef struct Participant
 	/* The rest is for workers. */
 	WorkerSlot *slot;
 	uint32 control_seen; /* the window's control word, as last read */
-	int64 budget_began_at;
+	int64 stint_began_at;
 
 	/* Each wait or step that is timed goes into "waits" with this weight.  At 0, none is timed. */
 	int64 timing_weight;
-	WaitCounts *waits;
+	WaitHistogram *waits;
 	Tally measured; /* the operation adds what only it can count */
 
 	/* Serves interrupts, and exits if the round is over.  Only where no lock is held. */
@@ -63,13 +63,14 @@ typedef struct Operation
 	void (*leave_slice)(Participant *me);
 
 	/*
-	 * The timed loop.  Makes up to "budget" operations, and returns how many it
+	 * The timed loop.  Makes up to "stint" operations, and returns how many it
 	 * made.  Must return once the control word differs from control_seen.
 	 */
-	uint32 (*repeat)(Participant *me, uint32 budget);
+	uint32 (*repeat)(Participant *me, uint32 stint);
 
-	/* One bare operation, for a backend that runs alone.  NULL if it takes a partner. */
+	/* One bare operation, and the address of the function in it that the tracer counts.  NULL if it takes a partner. */
 	void (*step)(Participant *me);
+	uintptr_t (*counted_function)(const Participant *me);
 
 	/* In a worker after a slice, until the next opens, if it has work to do meanwhile. */
 	void (*between_slices)(Participant *me);

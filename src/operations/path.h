@@ -46,6 +46,12 @@ typedef struct Path
 	const char *stresses; /* what one step does, in a phrase */
 	const char *stands_for; /* when a real server does that; at most 55 characters */
 
+	/*
+	 * The server's files that it stresses most, as in "bufmgr freelist".  A patch to one of
+	 * them gets this path if no trace can tell, as for code that runs only in a wait.
+	 */
+	const char *source_files;
+
 	/* Such as "writes WAL".  A path that has this runs only in a disposable cluster. */
 	const char *harm;
 

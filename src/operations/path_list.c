@@ -25,6 +25,14 @@ const Path *const all_paths[] = {
 	NULL};
 /* clang-format on */
 
+bool
+is_custom_path(const Path *path)
+{
+#undef PATH
+#define PATH(name) path == &PATH_SYMBOL(name) ||
+	return CUSTOM_PATHS false;
+}
+
 const Path *
 find_path(const char *text)
 {

@@ -11,6 +11,7 @@
 extern const Path *const all_paths[];
 
 /* Both return NULL if there is none. */
+extern bool is_custom_path(const Path *path);
 extern const Path *find_path(const char *text);
 extern const char *list_paths(void);
 extern const char *why_unavailable(const Path *path);

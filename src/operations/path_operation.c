@@ -20,9 +20,6 @@
 #include "operations/path_list.h"
 #include "scratch/files.h"
 
-/* A backend that runs alone frees its steps' memory so seldom that no count includes that. */
-#define STEPS_PER_RESET 8192
-
 /* The side's own part of the segment.  The first worker fills it in as it sets up. */
 typedef struct PathMemory
 {
@@ -53,7 +50,7 @@ wrong_result(const char *what)
 	pg_unreachable();
 }
 
-pg_noinline uint32
+uint32
 path_random(PathWorker *me, uint32 bound)
 {
 	return random_below(&me->random, bound);
@@ -78,22 +75,16 @@ next_transaction(void)
 	MemoryContextSwitchTo(callers);
 }
 
-/* Only these fields mean anything where the server chooses what is held, and for how long. */
 static bool
 suits_a_path(const Workload *workload, const WorkloadField *field)
 {
-	const char *const meaningful[] = {"think_ns", "think_jitter_pct", "loops_per_us",
-									  "sample_waits"};
 	Workload usual = default_workload(PATTERN_TIGHT);
 
-	for (size_t i = 0; i < lengthof(meaningful); i++)
-		if (strcmp(field->name, meaningful[i]) == 0)
-			return true;
 	if (strcmp(field->name, "pin") == 0)
 		return strchr(workload->pin, '@') == NULL;
 	if (strcmp(field->name, "hold_ns") == 0 && workload->hold_ns == 0)
 		return true;
-	return !field_differs(workload, &usual, field);
+	return field_suits_paths(field) || !field_differs(workload, &usual, field);
 }
 
 static void
@@ -215,7 +206,7 @@ path_enter_slice(Participant *me)
 	state->buffers_before = pgBufferUsage;
 	state->wal_before = pgWalUsage;
 
-	/* The server logs this with an error.  By it, tools/spintools/tracer.c tells steps from all else. */
+	/* The server logs this with an error. */
 	state->query_before = debug_query_string;
 	debug_query_string = me->side->name;
 }
@@ -233,7 +224,7 @@ check_balance(void)
 }
 
 static uint32
-path_repeat(Participant *me, uint32 budget)
+path_repeat(Participant *me, uint32 stint)
 {
 	PathState *state = me->state;
 	const LoopSettings *settings = &state->settings;
@@ -258,7 +249,7 @@ path_repeat(Participant *me, uint32 budget)
 				settings->jitter_loops;
 		if (think_loops > 0)
 			state->chain = do_work(state->chain, think_loops);
-	} while (++made < budget && read_control(&window->control) == me->control_seen);
+	} while (++made < stint && read_control(&window->control) == me->control_seen);
 
 	MemoryContextSwitchTo(callers);
 	MemoryContextReset(step_memory);
@@ -274,8 +265,14 @@ path_step(Participant *me)
 
 	me->side->path->step(worker);
 	MemoryContextSwitchTo(callers);
-	if (++worker->steps % STEPS_PER_RESET == 0)
-		MemoryContextReset(step_memory);
+	worker->steps++;
+	MemoryContextReset(step_memory);
+}
+
+static uintptr_t
+path_counted_function(const Participant *me)
+{
+	return (uintptr_t) me->side->path->step;
 }
 
 static void
@@ -327,6 +324,7 @@ const Operation path_operation = {
 	.enter_slice = path_enter_slice,
 	.repeat = path_repeat,
 	.step = path_step,
+	.counted_function = path_counted_function,
 	.leave_slice = path_leave_slice,
 	.prove = path_prove,
 	.clean_up = path_clean_up,

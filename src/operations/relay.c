@@ -15,14 +15,14 @@ relay_memory(const Side *side)
 
 /* A worker holds nothing while it awaits its turn, so it may leave at any time. */
 static TIMED_FUNCTION uint32
-relay_repeat(Participant *me, uint32 budget)
+relay_repeat(Participant *me, uint32 stint)
 {
 	volatile uint32 *counter = (uint32 *) common_memory(me);
 	pg_atomic_uint32 *control = &me->segment->window.control;
 	uint32 my_turn = me->number % 2;
 	uint32 made = 0;
 
-	while (made < budget && pg_atomic_read_u32(control) == me->control_seen)
+	while (made < stint && pg_atomic_read_u32(control) == me->control_seen)
 	{
 		uint32 count = *counter;
 

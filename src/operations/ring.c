@@ -78,10 +78,10 @@ forward_unlocked(Participant *me)
 }
 
 static uint32
-ring_repeat(Participant *me, uint32 budget)
+ring_repeat(Participant *me, uint32 stint)
 {
 	if (CONTROL_PHASE(me->control_seen) != PHASE_GATHER)
-		return lock_repeat(me, budget);
+		return lock_repeat(me, stint);
 	forward_unlocked(me);
 	return 0;
 }

@@ -107,7 +107,7 @@ after_wait(Contender *contender, int sleeps, int64 began_at)
 			count_wait(running->waits, clock_ns() - began_at, running->timing_weight);
 	}
 	else
-		count_cut_wait(sleeps, began_at != 0 ? began_at : running->budget_began_at, began_at != 0);
+		count_cut_wait(sleeps, began_at != 0 ? began_at : running->stint_began_at, began_at != 0);
 	return phase >= PHASE_FINISHED;
 }
 
@@ -217,13 +217,13 @@ lock_note_phase(Participant *me, Phase from, Phase to)
 }
 
 uint32
-lock_repeat(Participant *me, uint32 budget)
+lock_repeat(Participant *me, uint32 stint)
 {
 	uint32 made;
 
 	running_contender.control_seen = me->control_seen;
 	running_contender.settings.sample_waits = me->timing_weight > 0;
-	made = ((LockState *) me->state)->loop(&running_contender, budget);
+	made = ((LockState *) me->state)->loop(&running_contender, stint);
 	acquisitions += made;
 	return made;
 }
@@ -313,6 +313,12 @@ lock_describe(const Participant *leader, Measurement *measurement, TrialFacts *f
 	measurement->should_wait = measurement->counts_waits && facts->workers > 1 && !readers_share;
 }
 
+static uintptr_t
+lock_counted_function(const Participant *me)
+{
+	return (uintptr_t) me->side->lock.kind->take_once[me->side->workload.shared_pct > 0];
+}
+
 const Operation tight_operation = {
 	.memory = lock_memory,
 	.set_up = lock_set_up,
@@ -322,6 +328,7 @@ const Operation tight_operation = {
 	.note_phase = lock_note_phase,
 	.repeat = lock_repeat,
 	.step = lock_step,
+	.counted_function = lock_counted_function,
 	.leave_slice = lock_leave_slice,
 	.check = lock_check,
 	.release_waiters = lock_release_waiters,

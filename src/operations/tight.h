@@ -16,7 +16,7 @@ extern void lock_join(Participant *me);
 extern void lock_open_slice(Participant *me);
 extern void lock_enter_slice(Participant *me);
 extern void lock_note_phase(Participant *me, Phase from, Phase to);
-extern uint32 lock_repeat(Participant *me, uint32 budget);
+extern uint32 lock_repeat(Participant *me, uint32 stint);
 extern void lock_leave_slice(Participant *me);
 extern void lock_check(Participant *me);
 extern void lock_release_waiters(const Participant *me);

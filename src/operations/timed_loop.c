@@ -4,7 +4,7 @@
  *	  with LOCK_NAME and LOCK_HEADER set.
  *
  * The fast path reads one word that hardly ever changes, and writes nothing
- * shared but the lock and what it protects.  The caller gives the loop a budget,
+ * shared but the lock and what it protects.  The caller gives the loop a stint,
  * a number of acquisitions, and sees to the clock and to interrupts in between.
  */
 #include "postgres.h"
@@ -116,7 +116,7 @@ read_under_lock(Contender *me, char *cell, volatile Counter *counter, uint64 cha
 
 /* "in_ring" and "plain" are constants in each of the four callers. */
 static ALWAYS_INLINE uint32
-timed_loop(Contender *me, uint32 budget, bool in_ring, bool plain)
+timed_loop(Contender *me, uint32 stint, bool in_ring, bool plain)
 {
 	const LoopSettings *settings = &me->settings;
 	const uint32 hold_loops = settings->hold_loops;
@@ -124,9 +124,9 @@ timed_loop(Contender *me, uint32 budget, bool in_ring, bool plain)
 	char *const cells = me->cells;
 	pg_atomic_uint32 *const control = me->control;
 	uint64 chain = me->chain;
-	uint32 left = budget;
+	uint32 left = stint;
 
-	Assert(budget > 0);
+	Assert(stint > 0);
 	running_waiter = &me->waiter;
 	do
 	{
@@ -174,54 +174,67 @@ timed_loop(Contender *me, uint32 budget, bool in_ring, bool plain)
 	} while (--left > 0 && read_control(control) == me->control_seen);
 
 	me->chain = chain;
-	return budget - left;
+	return stint - left;
 }
 
 static TIMED_FUNCTION uint32
-tight_loop(Contender *me, uint32 budget)
+tight_loop(Contender *me, uint32 stint)
 {
-	return timed_loop(me, budget, false, false);
+	return timed_loop(me, stint, false, false);
 }
 
 static TIMED_FUNCTION uint32
-plain_tight_loop(Contender *me, uint32 budget)
+plain_tight_loop(Contender *me, uint32 stint)
 {
-	return timed_loop(me, budget, false, true);
+	return timed_loop(me, stint, false, true);
 }
 
 static TIMED_FUNCTION uint32
-ring_loop(Contender *me, uint32 budget)
+ring_loop(Contender *me, uint32 stint)
 {
-	return timed_loop(me, budget, true, false);
+	return timed_loop(me, stint, true, false);
 }
 
 static TIMED_FUNCTION uint32
-plain_ring_loop(Contender *me, uint32 budget)
+plain_ring_loop(Contender *me, uint32 stint)
 {
-	return timed_loop(me, budget, true, true);
+	return timed_loop(me, stint, true, true);
 }
 
 static ALWAYS_INLINE void
-take_once(Lock *lock, LockWaiter *me, bool shared)
+acquire_bare(Lock *lock, LockWaiter *me, bool shared)
 {
 	/* Where every acquisition passes for a wait, lock_acquire() only adds the harness's books. */
 	if (HAS_TRAIT(LOCK_HIDES_WAITS))
 		(void) lock_wait(lock, me, shared);
 	else
 		lock_acquire(lock, me, shared);
-	lock_release(lock, me, shared);
+}
+
+static void
+acquire_exclusive(void *lock, LockWaiter *me)
+{
+	acquire_bare(lock, me, false);
+}
+
+static void
+release_exclusive(void *lock, LockWaiter *me)
+{
+	lock_release(lock, me, false);
 }
 
 static void
 take_exclusive_once(void *lock, LockWaiter *me)
 {
-	take_once(lock, me, false);
+	acquire_bare(lock, me, false);
+	lock_release(lock, me, false);
 }
 
 static void
 take_shared_once(void *lock, LockWaiter *me)
 {
-	take_once(lock, me, HAS_TRAIT(LOCK_HAS_SHARED_MODE));
+	acquire_bare(lock, me, HAS_TRAIT(LOCK_HAS_SHARED_MODE));
+	lock_release(lock, me, HAS_TRAIT(LOCK_HAS_SHARED_MODE));
 }
 
 #ifndef LOCK_LACKS
@@ -270,4 +283,6 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.get_spins = server_spins_per_delay,
 	.loops = {{tight_loop, plain_tight_loop}, {ring_loop, plain_ring_loop}},
 	.take_once = {take_exclusive_once, take_shared_once},
+	.acquire = acquire_exclusive,
+	.release = release_exclusive,
 };

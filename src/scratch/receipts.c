@@ -72,17 +72,20 @@ receipts_for(ReceiptKind kind)
 	return receipts;
 }
 
-/*
- * A number to try for a new file or schema.  None comes again soon, as another process
- * may still have the earlier file open.  Single-user mode has no other process, and
- * its instruction counts must not depend on the number's hash.
- */
+static Oid last_number = InvalidOid;
+
+/* For where instructions are counted, which must not depend on a number's hash. */
+void
+use_fixed_scratch_numbers(void)
+{
+	last_number = 1;
+}
+
+/* A number to try for a new file or schema.  None comes again soon, as another process may still have the earlier file open. */
 Oid
 next_scratch_number(void)
 {
-	static Oid last = InvalidOid;
-
-	if (last == InvalidOid && IsUnderPostmaster)
-		last = (Oid) (clock_ns() / NANOS_PER_US % PG_INT32_MAX);
-	return FirstNormalObjectId + ++last;
+	if (last_number == InvalidOid && IsUnderPostmaster)
+		last_number = (Oid) (clock_ns() / NANOS_PER_US % PG_INT32_MAX);
+	return FirstNormalObjectId + ++last_number;
 }

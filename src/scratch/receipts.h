@@ -34,6 +34,7 @@ extern void discard_receipt(const Receipt *receipt);
 /* Returns a list of Receipts. */
 extern List *receipts_for(ReceiptKind kind);
 
+extern void use_fixed_scratch_numbers(void);
 extern Oid next_scratch_number(void);
 
 #endif /* SCRATCH_RECEIPTS_H */

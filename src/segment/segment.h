@@ -46,8 +46,8 @@ typedef struct SharedSide
 	Tally times;
 
 	/* Each worker adds to these with atomic operations, before it counts itself as reported. */
-	Tally counts;
-	WaitCounts waits;
+	Tally totals;
+	WaitHistogram waits;
 	volatile bool unproven;
 } SharedSide;
 
@@ -113,6 +113,16 @@ typedef struct Caller
 	char search_path[1024];
 } Caller;
 
+/* For a traced round, which has no slices.  The worker whose turn it is writes these; see worker/turns.c. */
+typedef struct Turns
+{
+	int most_laps; /* the leader sets this, which is 0 in any other round */
+	volatile int laps; /* that the current side gets */
+	volatile uint32 turn;
+	volatile int holder; /* the number of the worker that last began a turn */
+	volatile uint32 scenes_played; /* see worker/staging.c */
+} Turns;
+
 typedef struct Segment
 {
 	Window window;
@@ -127,6 +137,7 @@ typedef struct Segment
 	int64 patience_ns; /* a process silent for longer is taken to be stopped */
 	int64 timetable_ends_at; /* 0 if there is none */
 	Caller caller;
+	Turns turns;
 
 	/* Whoever opens a slice writes this first, as does a worker that joins or sets up a side. */
 	volatile int current_side;

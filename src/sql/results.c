@@ -78,7 +78,7 @@ figures_for_sql(const Row *row, int side)
 {
 	const Measurement *sum = &row->sums[side];
 	Figures figures = side_figures(row, side);
-	const WaitCounts *waits =
+	const WaitHistogram *waits =
 		sum->waits_are_latencies || !sum->waits_are_sampled ? sum->waits : NULL;
 
 	figures.wait_p50_ns = wait_quantile_ns(waits, 0.5);

@@ -36,7 +36,7 @@
 #define STUCK_AFTER_NS (5 * NANOS_PER_SEC)
 
 /* About how long we go between looks at interrupts, waits aside. */
-#define BUDGET_NS NANOS_PER_MS
+#define STINT_NS NANOS_PER_MS
 
 /* The call under way, which the timer's handler reads and writes too. */
 typedef struct Taking
@@ -178,15 +178,15 @@ check_workload_suits_clients(const Workload *workload, double speed)
 }
 
 static uint32
-budget_for(const Workload *workload)
+stint_for(const Workload *workload)
 {
-	int64 stall_ns = workload->stall == STALL_NONE ? 0 : BUDGET_NS / workload->stall_every;
+	int64 stall_ns = workload->stall == STALL_NONE ? 0 : STINT_NS / workload->stall_every;
 
-	return (uint32) (1 + BUDGET_NS / (100 + workload->hold_ns + workload->think_ns + stall_ns));
+	return (uint32) (1 + STINT_NS / (100 + workload->hold_ns + workload->think_ns + stall_ns));
 }
 
 static void
-take_repeatedly(Contender *me, uint32 iterations, uint32 budget)
+take_repeatedly(Contender *me, uint32 iterations, uint32 stint)
 {
 	ClusterLock *shared = taking.shared;
 
@@ -210,7 +210,7 @@ take_repeatedly(Contender *me, uint32 iterations, uint32 budget)
 		 * "control", so we must come back and look after every acquisition.
 		 */
 		iterations -= taking.kind->loops[false][false](
-			me, me->control_seen != 0 ? 1 : Min(iterations, budget));
+			me, me->control_seen != 0 ? 1 : Min(iterations, stint));
 		stop_starving();
 
 		/* If we were the stopped holder, we have just written a stale count. */
@@ -250,7 +250,7 @@ take_cluster_lock(const NamedLock *lock, Workload *workload, int iterations)
 	{
 		taking.kind->set_spins(me.waiter.spins_per_delay);
 		guard_start(&taking.wait_number, help_long_wait);
-		take_repeatedly(&me, iterations, budget_for(workload));
+		take_repeatedly(&me, iterations, stint_for(workload));
 		if (!me.waiter.spins_fixed)
 			*adapted = lock->kind->traits & LOCK_TAKES_DELAY ? me.waiter.spins_per_delay
 															 : lock->kind->get_spins();

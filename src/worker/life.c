@@ -61,8 +61,8 @@ sleep_at_gate(long milliseconds)
 }
 
 /* A Side holds pointers, so each process makes its own from the name. */
-static void
-find_sides(dsm_segment *mapping)
+void
+find_sides(dsm_segment *mapping, int number)
 {
 	Segment *segment = my.segment;
 	Side *sides = palloc(segment->side_count * sizeof(Side));
@@ -70,11 +70,11 @@ find_sides(dsm_segment *mapping)
 	for (int i = 0; i < segment->side_count; i++)
 		sides[i] = side_named(segment_part(segment, segment->sides[i].name_offset),
 							  &segment->sides[i].workload);
-	my.running = my.sides = make_participants(sides, segment, mapping, my.number);
+	my.running = my.sides = make_participants(sides, segment, mapping, number);
 	for (Participant *me = my.sides; me < my.sides + segment->side_count; me++)
 	{
 		me->attend = attend;
-		me->waits = palloc0(sizeof(WaitCounts));
+		me->waits = palloc0(sizeof(WaitHistogram));
 	}
 }
 
@@ -168,7 +168,7 @@ report_side(Participant *me)
 		shared->unproven = true;
 	segment_side_workers(my.segment, me->side_number)[my.number].operations =
 		me->measured.operations;
-#define TALLY_FIELD(name) add_atomically(&shared->counts.name, me->measured.name);
+#define TALLY_FIELD(name) add_atomically(&shared->totals.name, me->measured.name);
 #include "common/tally_fields.h"
 #undef TALLY_FIELD
 	for (int i = 0; i < WAIT_BUCKETS; i++)
@@ -178,13 +178,15 @@ report_side(Participant *me)
 }
 
 /* The last worker to report cleans up, as by then no other holds a lock or a pin. */
-static void
+void
 clean_sides_up(void)
 {
 	limit_lock_waits(true);
 	for (int side = 0; side < my.segment->side_count; side++)
 		CALL_OPERATION(clean_up, &my.sides[side]);
 	remove_scratch(&my.segment->caller);
+	my.segment->is_cleaned_up = true;
+	SetLatch(my.segment->leader_latch);
 }
 
 /* Ends only by exiting. */
@@ -193,7 +195,8 @@ work_through_round(dsm_segment *mapping)
 {
 	Segment *segment = my.segment;
 
-	find_sides(mapping);
+	connect_as_caller();
+	find_sides(mapping, my.number);
 	guard_start(&my.slot->wait_number, escape_if_need_be);
 	if (my.number == 0)
 		set_sides_up();
@@ -206,11 +209,7 @@ work_through_round(dsm_segment *mapping)
 	for (int side = 0; side < segment->side_count; side++)
 		report_side(&my.sides[side]);
 	if (arrive(&segment->reported, segment->workers))
-	{
 		clean_sides_up();
-		segment->is_cleaned_up = true;
-		SetLatch(segment->leader_latch);
-	}
 	for (;;)
 		sleep_at_gate(1000);
 }

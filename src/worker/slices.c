@@ -3,8 +3,8 @@
  *	  A worker's part in each slice.  segment/window.h describes the phases.
  *
  * Reading the clock after every operation would cost more than many operations
- * do.  So the worker gives the timed loop a budget, a number of operations that
- * lasts some tens of microseconds.  Between budgets it keeps time, takes its
+ * do.  So the worker gives the timed loop a stint, a number of operations that
+ * lasts some tens of microseconds.  Between stints it keeps time, takes its
  * tallies and serves interrupts.
  */
 #include "postgres.h"
@@ -16,9 +16,9 @@
 #include "platform/usage.h"
 #include "worker/worker.h"
 
-/* A budget should last between this and three times this. */
-#define SHORTEST_BUDGET_NS (25 * NANOS_PER_US)
-#define LARGEST_BUDGET (1 << 20)
+/* A stint should last between this and three times this. */
+#define SHORTEST_STINT_NS (25 * NANOS_PER_US)
+#define LARGEST_STINT (1 << 20)
 
 /* Between quick slices a worker spins, as waking it would take as long as a slice. */
 #define LONGEST_SPIN_NS (2 * NANOS_PER_MS)
@@ -38,8 +38,8 @@ typedef struct SliceWork
 	Tally usage; /* the kernel's counts: first as a reading, and in the end as a difference */
 } SliceWork;
 
-/* By side.  A quick slice has no time to find its budget anew. */
-static uint32 budgets[MAX_SIDES];
+/* Each side's stint is kept from slice to slice, as a quick slice is over before it could grow from 1. */
+static uint32 stints[MAX_SIDES];
 
 /* Nobody reads the tallies of an unlisted round. */
 static Tally
@@ -61,31 +61,31 @@ note_phase(SliceWork *work, Phase phase)
 	if (phase == PHASE_MEASURE && !work->slice.quick)
 	{
 		work->usage = usage_so_far();
-		budgets[me->side_number] = 1;
+		stints[me->side_number] = 1;
 	}
 	if (me->side->operation->note_phase != NULL)
 		me->side->operation->note_phase(me, work->phase, phase);
 	work->phase = phase;
 }
 
-/* Budgets are odd, so that their first operations do not fall into step with what a path does every 2^n steps. */
+/* Stints are odd, so that their first operations do not fall into step with what a path does every 2^n steps. */
 static uint32
-next_budget(uint32 budget, uint32 made, int64 took_ns)
+next_stint(uint32 stint, uint32 made, int64 took_ns)
 {
-	if (took_ns > 3 * SHORTEST_BUDGET_NS)
-		return Max(budget / 2, 1);
-	if (took_ns < SHORTEST_BUDGET_NS && made == budget)
-		return Min(2 * budget + 1, LARGEST_BUDGET);
-	return budget;
+	if (took_ns > 3 * SHORTEST_STINT_NS)
+		return Max(stint / 2, 1);
+	if (took_ns < SHORTEST_STINT_NS && made == stint)
+		return Min(2 * stint + 1, LARGEST_STINT);
+	return stint;
 }
 
 /*
- * Unless the workload asks for all waits to be timed, only that of a budget's first
- * operation is, and it stands for the whole budget.  That costs next to nothing, and
+ * Unless the workload asks for all waits to be timed, only that of a stint's first
+ * operation is, and it stands for the whole stint.  That costs next to nothing, and
  * still gives every round its percentiles.
  */
 static uint32
-spend_budget(Participant *me, uint32 budget)
+spend_stint(Participant *me, uint32 stint)
 {
 	uint32 (*repeat)(Participant *, uint32) = me->side->operation->repeat;
 	uint32 control = me->control_seen;
@@ -94,13 +94,13 @@ spend_budget(Participant *me, uint32 budget)
 	if (me->side->workload.sample_waits)
 	{
 		me->timing_weight = 1;
-		return repeat(me, budget);
+		return repeat(me, stint);
 	}
-	me->timing_weight = budget;
+	me->timing_weight = stint;
 	made = repeat(me, 1);
 	me->timing_weight = 0;
-	if (made == 1 && budget > 1 && pg_atomic_read_u32(&my.segment->window.control) == control)
-		made += repeat(me, budget - 1);
+	if (made == 1 && stint > 1 && pg_atomic_read_u32(&my.segment->window.control) == control)
+		made += repeat(me, stint - 1);
 	return made;
 }
 
@@ -113,17 +113,17 @@ check_interrupts_allowed(const Participant *me)
 				errmsg("lock \"%s\" left interrupts held off", me->side->name));
 }
 
-/* Runs one budget, and moves the slice on if its time is up.  Returns the time. */
+/* Runs one stint, and moves the slice on if its time is up.  Returns the time. */
 static int64
 work_a_while(SliceWork *work, int64 now)
 {
 	Participant *me = work->me;
 	Window *window = &my.segment->window;
-	uint32 *budget = &budgets[me->side_number];
+	uint32 *stint = &stints[me->side_number];
 	uint32 made;
 
-	me->budget_began_at = now;
-	made = spend_budget(me, *budget);
+	me->stint_began_at = now;
+	made = spend_stint(me, *stint);
 	work->operations += made;
 	if (phase_is_measured(work->phase))
 		work->measured_operations += made;
@@ -131,7 +131,7 @@ work_a_while(SliceWork *work, int64 now)
 		window->has_operation = true;
 
 	now = clock_ns();
-	*budget = next_budget(*budget, made, now - me->budget_began_at);
+	*stint = next_stint(*stint, made, now - me->stint_began_at);
 	if (window_overdue_phase(window, now) == work->phase)
 	{
 		window_advance(window, work->phase);
@@ -221,7 +221,7 @@ take_side(Participant *me)
 	if (me != reported && !my.segment->unlisted)
 		pgstat_report_activity(STATE_RUNNING, me->side->name);
 	reported = my.running = me;
-	budgets[me->side_number] = Max(budgets[me->side_number], 1);
+	stints[me->side_number] = Max(stints[me->side_number], 1);
 }
 
 static void

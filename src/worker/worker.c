@@ -133,17 +133,31 @@ forget_spins_per_delay(int code, Datum unused)
 	set_server_spins(cluster_spins_per_delay());
 }
 
-/* The caller may have changed its session's user to one who cannot log in. */
-static void
-connect_as_caller(const Caller *caller)
+void
+connect_as_caller(void)
 {
-	BackgroundWorkerInitializeConnectionByOid(caller->database, caller->login_role, 0);
-	if (caller->session_role == caller->login_role)
-		return;
-	StartTransactionCommand();
-	SetConfigOption("session_authorization", GetUserNameFromId(caller->session_role, false),
-					PGC_USERSET, PGC_S_SESSION);
-	CommitTransactionCommand();
+	const Caller *caller = &my.segment->caller;
+
+	/*
+	 * A lock needs no database, but connecting puts us in pg_stat_activity, where we
+	 * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
+	 */
+	if (!my.segment->unlisted)
+		BackgroundWorkerInitializeConnectionByOid(caller->database, caller->login_role, 0);
+
+	/* The caller may have changed its session's user to one who cannot log in. */
+	if (caller->session_role != caller->login_role)
+	{
+		StartTransactionCommand();
+		SetConfigOption("session_authorization", GetUserNameFromId(caller->session_role, false),
+						PGC_USERSET, PGC_S_SESSION);
+		CommitTransactionCommand();
+	}
+	MemoryContextSwitchTo(TopMemoryContext);
+
+	/* publish_error() hears only of what is logged. */
+	if (!message_level_is_interesting(WARNING))
+		SetConfigOption("log_min_messages", "warning", PGC_SUSET, PGC_S_SESSION);
 }
 
 void
@@ -176,18 +190,10 @@ test_spinlock_contention_worker(Datum segment_handle)
 	my.slot->pid = MyProcPid;
 	pg_memory_barrier();
 
-	/*
-	 * A lock needs no database, but connecting puts us in pg_stat_activity, where we
-	 * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
-	 */
-	if (!my.segment->unlisted)
-		connect_as_caller(&my.segment->caller);
-	MemoryContextSwitchTo(TopMemoryContext);
-
-	/* The hook above hears only of what is logged. */
-	if (!message_level_is_interesting(WARNING))
-		SetConfigOption("log_min_messages", "warning", PGC_SUSET, PGC_S_SESSION);
-	work_through_round(mapping);
+	if (my.segment->turns.most_laps > 0)
+		take_turns(mapping);
+	else
+		work_through_round(mapping);
 }
 
 /* The leader starts one of these after a round of paths has failed and left schemas. */

@@ -24,16 +24,22 @@ extern Worker my;
 extern __attribute__((visibility("default"))) void
 test_spinlock_contention_worker(Datum segment_handle);
 extern __attribute__((visibility("default"))) void test_spinlock_contention_cleaner(Datum database);
+extern void connect_as_caller(void);
 extern void publish_failure(const ErrorData *error);
 
 /* life.c */
 extern void work_through_round(dsm_segment *mapping);
+extern void find_sides(dsm_segment *mapping, int number);
+extern void clean_sides_up(void);
 extern void attend(void);
 extern void check_leader(int64 now);
 extern void sleep_at_gate(long milliseconds);
 
 /* slices.c */
 extern void work_slices(void);
+
+/* turns.c */
+extern void take_turns(dsm_segment *mapping);
 
 /* escape.c */
 extern int escape_if_need_be(const GuardedWait *wait);

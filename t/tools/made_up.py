@@ -7,12 +7,12 @@ import unittest
 from pathlib import Path
 from typing import Optional
 
-from spintools import scratch
-from spintools.console import Failure
 from spintools.intake.apply import apply_series
 from spintools.intake.change import Change
 from spintools.intake.series import read_series
 from spintools.intake.tree import open_tree
+from spintools.system import scratch
+from spintools.system.console import Failure
 
 LOCK, QUEUE, HEADER = "src/backend/lock.c", "src/backend/queue.c", "src/include/storage/s_lock.h"
 Files = dict[str, Optional[bytes]]

@@ -17,7 +17,7 @@ from spintools import PROJECT
 APT = """#!/bin/sh
 case $* in
 *--simulate*) echo "$PLAN" ;;
-install*) echo "apt-get really runs: $*" ;;
+install*) echo "apt-get really runs: $*" | tee "$TMPDIR/installed" ;;
 esac
 """
 
@@ -35,7 +35,7 @@ class Machine(unittest.TestCase):
     def start(self, statements: str, variables: dict[str, str], **options: Any) -> "subprocess.Popen[str]":
         """Runs them as a tool's main()."""
         script = self.folder / "script.py"
-        imports = "import os, time\nfrom spintools import cache, packages, processes, scratch\n"
+        imports = "import os, time\nfrom spintools.system import cache, packages, processes, scratch\n"
         script.write_text(f"{imports}def main(words):\n    {statements}\n    return 0\n")
         own = {
             "PATH": f"{self.folder}:{os.environ['PATH']}",
@@ -55,9 +55,8 @@ class Machine(unittest.TestCase):
         said = self.outcome(
             "packages.install(['gcc'])", PLAN="Inst cpp (12)\nInst libc6 [2.36-1] (2.36-2)\nInst gcc (12)"
         )
-        self.assertRegex(
-            said, r"installing: cpp, libc6 \(upgrade\), gcc\n.*really runs: .*--no-upgrade --no-remove gcc"
-        )
+        self.assertRegex(said, r"^0 .*installing: cpp, libc6 \(upgrade\), gcc\n$", "and apt itself is not heard")
+        self.assertIn("--no-upgrade --no-remove gcc", (self.folder / "installed").read_text())
 
     def test_postgresql_packages_are_left_alone(self) -> None:
         for change in (
@@ -67,32 +66,59 @@ class Machine(unittest.TestCase):
         ):
             said = self.outcome("packages.install(['gcc'])", PLAN=f"Inst gcc (12)\n{change}")
             self.assertRegex(said, "(?s)^255 .*would change the PostgreSQL packages")
-            self.assertNotIn("really runs", said)
+            self.assertFalse((self.folder / "installed").exists())
 
     def test_sudo_needs_a_yes_on_a_terminal(self) -> None:
-        for reply, status in ((b"y\n", 0), (b"\n", 255)):
+        for reply, status in ((b"\n", 255), (b"y\n", 0)):
             ours, theirs = pty.openpty()
             os.write(ours, reply)
             as_a_user = "scratch.folder(); os.geteuid = lambda: 1; packages.install(['gcc'])"
             with self.start(as_a_user, {"PLAN": ""}, stdin=theirs, stderr=theirs) as process:
                 self.assertEqual(process.wait(), status)
-            self.assertEqual(b"really runs" in os.read(ours, 4096), status == 0)
+            self.assertEqual((self.folder / "installed").exists(), status == 0)
 
     def test_a_cache_that_another_could_have_planted(self) -> None:
         (self.folder / "cache").symlink_to(self.folder)
         self.assertIn("not a folder of yours", self.outcome("cache.folder()"))
 
-    def test_the_cache_drops_the_oldest_entries_that_are_not_in_use(self) -> None:
-        for age, name in enumerate(["new", "middle", "old", "used"]):
-            entry = self.folder / "cache/builds" / name
-            entry.mkdir(parents=True)
-            (entry / "complete").write_bytes(os.urandom(100_000))
-            os.utime(entry / "complete", (0, 1000 - age))
-        self.outcome(
-            "used = cache.builds_folder() / 'used'; cache.keep(used); "
-            "os.utime(used / 'complete', (0, 0)); cache.trim(250_000)"
-        )
-        self.assertEqual(sorted(os.listdir(self.folder / "cache/builds")), ["new", "used"])
+    def test_the_cache_drops_the_oldest_entries_that_are_ours_and_not_in_use(self) -> None:
+        builds = self.folder / "cache/builds"
+        self.outcome("[cache.Entry('e', name).complete() for name in ('new', 'middle', 'old', 'used')]")
+        (builds / "e-users").mkdir()
+        for age, name in enumerate(["new", "middle", "old", "used", "users"]):
+            (builds / f"e-{name}/complete").write_bytes(os.urandom(100_000))
+            os.utime(builds / f"e-{name}/complete", (0, 1000 - age))
+        self.outcome("used = cache.Entry('e', 'used'); os.utime(used.path / 'complete', (0, 1)); cache.trim(250_000)")
+        self.assertEqual(sorted(os.listdir(builds)), ["e-new", "e-used", "e-users"])
+        self.assertIn("we did not make it", self.outcome("cache.Entry('e', 'users').empty()"))
+        self.assertEqual(os.listdir(builds / "e-users"), ["complete"])
+
+    def test_a_run_waits_only_for_the_entry_that_it_needs(self) -> None:
+        def filling(name: str, then: str) -> str:
+            return f"entry = cache.Entry('e', '{name}')\n    with entry.filling('it'): {then}; entry.complete()"
+
+        with self.start(filling("slow", "print(flush=True); input()"), {}, stdin=subprocess.PIPE) as slow:
+            slow.stdout.readline()
+            self.assertEqual(self.outcome(filling("other", "print('filled')")), "0 filled\n")
+            with self.start(filling("slow", "print(entry.is_complete())"), {}) as second:
+                self.assertIn("waiting for another run", second.stdout.readline())
+                slow.communicate("\n")
+                self.assertEqual(second.communicate()[0], "True\n")
+
+    def test_a_folder_that_allows_no_programs_is_named(self) -> None:
+        noexec = "os.statvfs = lambda path: type('', (), {'f_flag': os.ST_NOEXEC})"
+        self.assertRegex(self.outcome(f"{noexec}; scratch.folder()"), "^255 .*noexec.*TMPDIR")
+        self.assertRegex(self.outcome(f"{noexec}; cache.folder()"), "^255 .*noexec.*SPINLOCK_CACHE")
+
+    def test_help_and_wrong_options_need_no_server(self) -> None:
+        environment = {**os.environ, "PG_CONFIG": "/nowhere/pg_config"}
+        for tool in ("bench", "bench paths", "bench sharing", "bench compare", "patch", "ab", "sandbox", "test"):
+            for option, expected in {"--help": "Usage: tools/", "--nonesuch": "--nonesuch"}.items():
+                command = [*f"tools/{tool}".split(), option]
+                done = subprocess.run(command, cwd=PROJECT, env=environment, capture_output=True, text=True)
+                with self.subTest(command):
+                    self.assertIn(expected, done.stdout + done.stderr)
+                    self.assertEqual(done.returncode == 0, option == "--help")
 
     def test_no_fault_has_a_verdicts_status(self) -> None:
         self.assertRegex(self.outcome("open('/dev/full', 'wb', 0).write(b'x')"), "^255 .*No space left.*\n$")

@@ -7,9 +7,9 @@ import subprocess
 from made_up import BASE, LOCK, ONE, OTHER, QUEUE, TreeTest
 
 from spintools import PROJECT
-from spintools.console import Failure
 from spintools.intake.tree import open_tree
 from spintools.intake.uncommitted import working_tree_change
+from spintools.system.console import Failure
 
 
 class Trees(TreeTest):

@@ -107,7 +107,7 @@ verdict_follows_its_interval(void)
 static bool
 quantiles_are_within_half_a_bucket(void)
 {
-	static WaitCounts counts;
+	static WaitHistogram counts;
 	int64 waits[200];
 	int count = between(1, lengthof(waits));
 	double quantile = uniform();

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "cli/values.h"
+#include "support/values.h"
 #include "platform/cpulist.h"
 #include "report/reports.h"
 #include "result/members.h"
@@ -17,7 +17,7 @@ static bool
 lists_read_back(void)
 {
 	static CpuList list;
-	Counts counts;
+	Levels counts;
 	int first = between(1, 4000);
 	int span = between(0, 90);
 	int last = between(1, 4095);
@@ -25,9 +25,9 @@ lists_read_back(void)
 	return cpulist_parse(psprintf("%d-%d, %d", first, first + span, last), &list) &&
 		list.count == span + 2 && list.cpus[span] == first + span && list.cpus[span + 1] == last &&
 		!cpulist_parse(psprintf("%d-%d", first, first - 1), &list) &&
-		parse_counts(psprintf("%d, %d", first, last), 4095, &counts) && counts.length == 2 &&
-		counts.values[1] == last && !parse_counts(psprintf("%d", first + 1), first, &counts) &&
-		!parse_counts(psprintf("%d,", first), first, &counts);
+		parse_levels(psprintf("%d, %d", first, last), 4095, &counts) && counts.length == 2 &&
+		counts.values[1] == last && !parse_levels(psprintf("%d", first + 1), first, &counts) &&
+		!parse_levels(psprintf("%d,", first), first, &counts);
 }
 
 static bool
@@ -149,7 +149,7 @@ results_read_back(void)
 static bool
 measurements_read_back(void)
 {
-	static WaitCounts waits;
+	static WaitHistogram waits;
 	Measurement written = {.fairness = uniform(),
 						   .warnings = between(0, 1000),
 						   .should_wait = uniform() < 0.5,

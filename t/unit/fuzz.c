@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/values.h"
+#include "support/values.h"
 #include "platform/host.h"
 #include "platform/pages.h"
 #include "platform/sysfile.h"
@@ -102,13 +102,13 @@ fuzz_values(const char *text)
 {
 	static CpuList cpus;
 	static Pin pin;
-	Counts counts;
+	Levels counts;
 	Measurement measurement;
 	double seconds;
 
 	require(!parse_duration(text, &seconds) || (seconds > 0 && seconds < 1e13));
 	require(!measurement_from_text(text, &measurement) || measurement.tally.operations > 0);
-	if (parse_counts(text, 100, &counts))
+	if (parse_levels(text, 100, &counts))
 		for (int i = 0; i < counts.length; i++)
 			require(counts.values[i] >= 1 && counts.values[i] <= 100);
 	require(!parse_pin(text, &pin) ||

@@ -169,7 +169,7 @@ warns_on_192_cpus(Tally tally, WarningCode code)
 static bool
 a_wait_of_half_a_slice_counts_as_cut(void)
 {
-	static WaitCounts waits;
+	static WaitHistogram waits;
 	Measurement side = {{.slices = between(2, 100)}, .waits = &waits};
 
 	side.tally.elapsed_ns = side.tally.slices * 1000;

@@ -63,7 +63,7 @@ costs_are_judged_over_rounds(void)
 
 	for (int round = 0; round < 24; round++)
 	{
-		WaitCounts waits[2] = {0};
+		WaitHistogram waits[2] = {0};
 		Measurement sides[2];
 
 		for (int side = 0; side < 2; side++)

@@ -1,4 +1,7 @@
-"""The programs in tools/.  They prepare sources, builds and clusters; spinbench measures and reports."""
+"""The programs in tools/.  They find facts and prepare servers; spinbench decides, measures and reports.
+
+Each folder uses only those after it: commands, servers, analyse, build, intake, system.
+"""
 
 from pathlib import Path
 

@@ -63,8 +63,9 @@ read_hot_page(PathWorker *me)
 }
 
 DEFINE_PATH(buffer_shared, .stresses = "pins one hot page, locks it shared and lets it go",
-			.stands_for = "an index's root page, which every lookup reads", .pages = one_page,
-			.step = read_hot_page, .proof = "each step finds the right page, as a buffer hit",
+			.stands_for = "an index's root page, which every lookup reads",
+			.source_files = "bufmgr", .pages = one_page, .step = read_hot_page,
+			.proof = "each step finds the right page, as a buffer hit",
 			.prove = found_pages_in_memory);
 
 static void
@@ -82,8 +83,8 @@ write_hot_page(PathWorker *me)
 }
 
 DEFINE_PATH(buffer_exclusive, .stresses = "pins one hot page, locks it exclusively and lets it go",
-			.stands_for = "the last page of a table that all insert into", .pages = one_page,
-			.step = write_hot_page,
+			.stands_for = "the last page of a table that all insert into", .source_files = "bufmgr",
+			.pages = one_page, .step = write_hot_page,
 			.proof = "no writer meets another, and each step is a buffer hit",
 			.prove = found_pages_in_memory);
 
@@ -109,7 +110,8 @@ read_any_page(PathWorker *me)
 
 DEFINE_PATH(buffer_resident,
 			.stresses = "reads one of up to 1,024 cached pages, through the mapping table",
-			.stands_for = "lookups in a table that fits in shared_buffers", .pages = resident_pages,
+			.stands_for = "lookups in a table that fits in shared_buffers",
+			.source_files = "bufmgr buf_table buf_init lwlock s_lock", .pages = resident_pages,
 			.join = read_every_page, .step = read_any_page,
 			.proof = "each step finds the right page, as a buffer hit",
 			.prove = found_pages_in_memory);
@@ -199,9 +201,9 @@ read_pages_in(PathWorker *me)
 DEFINE_PATH(buffer_evict,
 			.stresses = "reads a page that is not in shared_buffers, evicting a clean one",
 			.stands_for = "data that fits only in the kernel's cache",
-			.harm = "evicts others' pages", .lacks = lacks_few_buffers,
-			.shared_size = sizeof(uint32), .pages = too_many_pages, .join = prepare_to_scan,
-			.step = read_next_page,
+			.source_files = "bufmgr buf_table freelist dynahash", .harm = "evicts others' pages",
+			.lacks = lacks_few_buffers, .shared_size = sizeof(uint32), .pages = too_many_pages,
+			.join = prepare_to_scan, .step = read_next_page,
 			.proof = "each step finds the right page, and at least half of them read it in",
 			.prove = read_pages_in);
 
@@ -241,8 +243,8 @@ wrote_pages(PathWorker *me)
 
 DEFINE_PATH(buffer_extend,
 			.stresses = "adds a page to one relation, which is truncated now and then",
-			.stands_for = "many sessions loading one table", .harm = "evicts others' pages",
-			.lacks = lacks_few_buffers, .pages = no_pages, .join = touch_every_buffer,
-			.step = add_page,
+			.stands_for = "many sessions loading one table", .source_files = "freelist",
+			.harm = "evicts others' pages", .lacks = lacks_few_buffers, .pages = no_pages,
+			.join = touch_every_buffer, .step = add_page,
 			.proof = "each step gets a new page, which the server counts as written",
 			.prove = wrote_pages);

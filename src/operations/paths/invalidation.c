@@ -38,6 +38,7 @@ received_messages(PathWorker *me)
 DEFINE_PATH(invalidation,
 			.stresses = "sends one invalidation message, and takes in all that have been sent",
 			.stands_for = "DDL and temporary tables beside many sessions",
-			.harm = "floods invalidations", .join = remember_no_messages, .step = send_and_receive,
+			.source_files = "sinval sinvaladt", .harm = "floods invalidations",
+			.join = remember_no_messages, .step = send_and_receive,
 			.proof = "the server counts messages received in each step",
 			.prove = received_messages);

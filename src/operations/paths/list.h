@@ -1,7 +1,7 @@
 /*
  * list.h
  *	  The paths.  Each line stands for a DEFINE_PATH in one of this folder's
- *	  files; the tools read this list too.
+ *	  files.
  */
 PATH(buffer_shared)
 PATH(buffer_exclusive)

@@ -66,8 +66,8 @@ uses_fast_path(PathWorker *me)
 
 DEFINE_PATH(lock_weak,
 			.stresses = "takes and releases a weak lock on one relation, in the fast path",
-			.stands_for = "every query on a table", .step = take_weak_lock,
-			.leave = check_weak_lock_released,
+			.stands_for = "every query on a table", .source_files = "lock lmgr proc",
+			.step = take_weak_lock, .leave = check_weak_lock_released,
 			.proof = "pg_locks shows such a lock in the fast path", .prove = uses_fast_path);
 
 static void
@@ -97,7 +97,8 @@ exceeds_fast_path(PathWorker *me)
 DEFINE_PATH(
 	lock_weak_many,
 	.stresses = "holds weak locks on 160 relations, beyond the fast path, and releases them",
-	.stands_for = "queries on tables with many partitions or indexes", .step = take_many_weak_locks,
+	.stands_for = "queries on tables with many partitions or indexes",
+	.source_files = "lock lmgr dynahash lwlock", .step = take_many_weak_locks,
 	.leave = check_weak_lock_released,
 	.proof = "pg_locks shows some of such locks outside the fast path", .prove = exceeds_fast_path);
 
@@ -128,7 +129,7 @@ empties_fast_path(PathWorker *me)
 
 DEFINE_PATH(lock_strong,
 			.stresses = "takes and releases a strong lock on a relation of the worker's own",
-			.stands_for = "DDL, TRUNCATE and temporary tables",
+			.stands_for = "DDL, TRUNCATE and temporary tables", .source_files = "lock proc",
 			.harm = "slows other sessions' locks", .step = take_strong_lock,
 			.leave = check_strong_lock_released,
 			.proof = "pg_locks shows that such a lock moves a weak one out of the fast path",
@@ -168,6 +169,7 @@ workers_queued(PathWorker *me)
 
 DEFINE_PATH(lock_queue, .stresses = "queues for one exclusive lock, and releases it",
 			.stands_for = "updates of one hot row, and advisory locks",
-			.shared_size = sizeof(Queue), .step = queue_for_lock,
+			.source_files = "lock proc deadlock", .shared_size = sizeof(Queue),
+			.step = queue_for_lock,
 			.proof = "no holder meets another, and with several workers the lock has waiters",
 			.prove = workers_queued);

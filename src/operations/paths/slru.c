@@ -65,8 +65,8 @@ look_up_status(PathWorker *me)
 DEFINE_PATH(xact_status,
 			.stresses = "looks up the status of a recent transaction, on one page of pg_xact",
 			.stands_for = "reading new rows, which have no hint bits yet",
-			.harm = "uses up transaction IDs", .shared_size = sizeof(Known),
-			.set_up = make_transactions, .step = look_up_status,
+			.source_files = "clog slru", .harm = "uses up transaction IDs",
+			.shared_size = sizeof(Known), .set_up = make_transactions, .step = look_up_status,
 			.proof = "each status is the one that the transaction ended with");
 
 static void
@@ -108,6 +108,6 @@ look_up_members(PathWorker *me)
 DEFINE_PATH(multixact,
 			.stresses = "looks up the members of one of 4,096 multixacts, 64 to a transaction",
 			.stands_for = "reading rows that many foreign keys have locked",
-			.harm = "writes WAL and uses up transaction IDs", .shared_size = sizeof(Known),
-			.set_up = make_multixacts, .step = look_up_members,
+			.source_files = "multixact slru", .harm = "writes WAL and uses up transaction IDs",
+			.shared_size = sizeof(Known), .set_up = make_multixacts, .step = look_up_members,
 			.proof = "each multixact has the members that it was made with");

@@ -71,7 +71,7 @@ plans_were_counted(PathWorker *me)
 DEFINE_PATH(
 	stat_statements,
 	.stresses = "plans and runs one statement, which pg_stat_statements counts under one spinlock",
-	.stands_for = "one hot query, with track_planning on",
+	.stands_for = "one hot query, with track_planning on", .source_files = "pg_stat_statements",
 	.harm = "writes WAL and adds to the statistics", .lacks = lacks_stat_statements,
 	RUNS_SCRIPT(stat_statements), .step = plan_and_run_statement,
 	.proof = "pg_stat_statements has counted a plan and a call for each step",

@@ -32,7 +32,8 @@ take_snapshot(PathWorker *me)
 
 DEFINE_PATH(snapshot,
 			.stresses = "takes a snapshot while nobody commits, so the last one can be used again",
-			.stands_for = "each statement of a read-only load", .step = take_snapshot,
+			.stands_for = "each statement of a read-only load",
+			.source_files = "procarray snapmgr lwlock", .step = take_snapshot,
 			.proof = "each snapshot is in order, and the process advertises an xmin");
 
 static void
@@ -65,7 +66,8 @@ take_snapshot_or_commit(PathWorker *me)
 DEFINE_PATH(
 	snapshot_commits,
 	.stresses = "takes a snapshot, and after every eighth commits, so most must be built anew",
-	.stands_for = "each statement of a load that also writes", .harm = "uses up transaction IDs",
+	.stands_for = "each statement of a load that also writes",
+	.source_files = "procarray snapmgr proc varsup xact", .harm = "uses up transaction IDs",
 	.join = remember_no_commit, .step = take_snapshot_or_commit, .leave = check_last_commit,
 	.proof = "a snapshot sees the worker's last commit");
 
@@ -76,7 +78,8 @@ wrote_commit_records(PathWorker *me)
 }
 
 DEFINE_PATH(xact_commit, .stresses = "begins a transaction, takes an ID and commits, with no flush",
-			.stands_for = "very short transactions that write", .harm = "uses up transaction IDs",
+			.stands_for = "very short transactions that write",
+			.source_files = "procarray varsup xact clog slru", .harm = "uses up transaction IDs",
 			.join = remember_no_commit, .step = commit_with_id, .leave = check_last_commit,
 			.proof = "each step writes a commit record, and the last one reads as committed",
 			.prove = wrote_commit_records);

@@ -41,7 +41,8 @@ wrote_records(PathWorker *me)
 }
 
 DEFINE_PATH(wal_insert, .stresses = "inserts a WAL record of 64 bytes",
-			.stands_for = "bulk writes, or synchronous_commit = off", .harm = "writes WAL",
+			.stands_for = "bulk writes, or synchronous_commit = off",
+			.source_files = "xlog xloginsert lwlock s_lock", .harm = "writes WAL",
 			.join = remember_no_record, .step = insert_record,
 			.proof = "the server counts a record and its bytes for each step",
 			.prove = wrote_records);
@@ -63,7 +64,7 @@ check_flushed(PathWorker *me)
 DEFINE_PATH(wal_flush,
 			.stresses = "inserts a WAL record and flushes it, with the server's fsync setting",
 			.stands_for = "commits of small transactions, on a very fast disk",
-			.harm = "writes WAL", .join = remember_no_record, .step = insert_and_flush,
-			.leave = check_flushed,
+			.source_files = "xlog", .harm = "writes WAL", .join = remember_no_record,
+			.step = insert_and_flush, .leave = check_flushed,
 			.proof = "the server counts a record for each step, and has flushed the last",
 			.prove = wrote_records);

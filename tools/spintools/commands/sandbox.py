@@ -1,7 +1,7 @@
 """Usage: tools/sandbox [-c NAME=VALUE]... [COMMAND [ARGUMENT...]]
 
-Builds the extension, starts a throw-away cluster that has it, runs COMMAND
-(psql by default) against that cluster, and removes everything.
+Builds the extension, starts a throw-away cluster in which it is already created,
+runs COMMAND (psql by default) against that cluster, and removes everything.
 
   -c NAME=VALUE  a server setting
   PG_CONFIG      the PostgreSQL to use; it is only read
@@ -9,10 +9,11 @@ Builds the extension, starts a throw-away cluster that has it, runs COMMAND
   CUSTOM_PATH    a C file with your own paths
 """
 
-from spintools.arguments import read_arguments
-from spintools.cluster import check_setting, start_sandbox
-from spintools.console import Failure
-from spintools.processes import run_in_front
+from spintools import EXTENSION
+from spintools.servers.cluster import check_setting, start_sandbox
+from spintools.system.arguments import only_own_options
+from spintools.system.console import say
+from spintools.system.processes import run_in_front
 
 
 def main(words: list[str]) -> int:
@@ -20,9 +21,8 @@ def main(words: list[str]) -> int:
     end = 0
     while end < len(words) and words[end].startswith("-") and words[end] != "--":
         end += 2 if words[end] == "-c" else 1
-    arguments = read_arguments(words[:end], __doc__, ["-c"])
-    if arguments.others:
-        raise Failure(f"unknown option {arguments.others[0]}; try --help")
+    arguments = only_own_options(words[:end], __doc__, ["-c"])
     command = words[end + 1 :] if words[end : end + 1] == ["--"] else words[end:]
     start_sandbox([check_setting(setting) for setting in arguments.all("-c")])
+    say(f"the cluster is up, and its database postgres already has the extension {EXTENSION}")
     return run_in_front(command or ["psql"])

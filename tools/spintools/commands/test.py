@@ -10,14 +10,15 @@ import re
 from pathlib import Path
 from typing import Callable
 
-from spintools import packages, scratch
-from spintools.arguments import read_arguments
-from spintools.cluster import forget_connection_settings, start_sandbox
-from spintools.console import Failure, as_text
-from spintools.installation import Installation
-from spintools.module import ModuleBuild, fresh_build
-from spintools.processes import capture, give_to_server_user, have, in_parallel, run, server_user
-from spintools.suites import Tally
+from spintools import PROJECT
+from spintools.build.installation import Installation
+from spintools.build.module import ModuleBuild, fresh_build
+from spintools.servers.cluster import forget_connection_settings, start_sandbox
+from spintools.system import packages, scratch
+from spintools.system.arguments import only_own_options
+from spintools.system.console import Failure, as_text
+from spintools.system.processes import capture, give_to_server_user, have, in_parallel, run, server_user
+from spintools.system.suites import Tally
 
 # The tests of the warnings need a quiet machine, and many workers starve a neighbour.
 _RUN_ALONE = ("_explain.pl", "_many_workers.pl")
@@ -61,9 +62,12 @@ def _run_tap_tests(tally: Tally, build: ModuleBuild, tests: list[str]) -> None:
 
 
 def main(words: list[str]) -> int:
-    named = read_arguments(words, __doc__, []).others
+    named = only_own_options(words, __doc__).others
+    for name in named:
+        if name != "installcheck" and not (PROJECT / name).is_file():
+            raise Failure(f"there is no test {name}; try --help")
     tally = Tally()
-    packages.need_commands({"prove": "perl", "gnuplot": "gnuplot-nox", "ps": "procps", "git": "git"})
+    packages.need_commands({"prove": "perl", "gnuplot": "gnuplot-nox", "ps": "procps", "git": "git", "clang": "clang"})
     if capture(["perl", "-MIPC::Run", "-e", "1"]).returncode != 0:
         packages.install(["libipc-run-perl"])
     build, cluster = start_sandbox(["max_worker_processes=8"], builder=fresh_build)

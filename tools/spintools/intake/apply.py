@@ -4,8 +4,6 @@ import re
 from pathlib import PurePosixPath
 from typing import Optional
 
-from spintools import scratch
-from spintools.console import Failure
 from spintools.intake.change import Change
 from spintools.intake.diff import Damage, FileDiff, read_diffs
 from spintools.intake.document import Document
@@ -13,6 +11,8 @@ from spintools.intake.git import plain_git
 from spintools.intake.placement import AlreadyApplied, Misfit, apply_hunks
 from spintools.intake.series import Series
 from spintools.intake.tree import REGULAR, File, Tree, blob_name
+from spintools.system import scratch
+from spintools.system.console import Failure
 
 
 def _path_in_tree(change: Change, diff: FileDiff) -> str:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
 
-from spintools import cache, scratch
-from spintools.console import Failure, as_text
 from spintools.intake.git import plain_git
 from spintools.intake.tree import File, Tree
+from spintools.system import cache, scratch
+from spintools.system.console import Failure, as_text
 
 
 @dataclass

@@ -14,11 +14,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Callable
 
-from spintools import packages
-from spintools.console import Failure
 from spintools.intake.document import TEXT_OF_A_MAIL, Document
 from spintools.intake.mail import is_mail, read_mails
-from spintools.processes import answer
+from spintools.system import packages
+from spintools.system.console import Failure
+from spintools.system.processes import answer
 
 
 def _unzstd(data: bytes) -> bytes:
@@ -95,6 +95,14 @@ def _in_mailbox(name: str, mailbox: bytes) -> Iterator[Document]:
             yield dataclasses.replace(document, mail=origin)
 
 
+def _read_member(tar: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
+    try:
+        file = tar.extractfile(member)
+    except KeyError:
+        raise Failure(f"{member.name} is a link to {member.linkname}, which is not in the archive") from None
+    return file.read() if file else b""
+
+
 def _members(data: bytes) -> list[tuple[str, bytes]]:
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -104,7 +112,9 @@ def _members(data: bytes) -> list[tuple[str, bytes]]:
     if not data.endswith(bytes(1024)):
         raise EOFError("it is cut off")
     with tarfile.open(fileobj=io.BytesIO(data)) as tar:
-        return [(each.name, file.read()) for each in tar if (file := tar.extractfile(each))]
+        return [
+            (each.name, _read_member(tar, each)) for each in tar if not each.isdir() and not _LITTER.search(each.name)
+        ]
 
 
 def _in_file(name: str, data: bytes) -> Iterable[Document]:
@@ -134,7 +144,9 @@ def documents_in(argument: str) -> list[Document]:
             return list(_in_file(path.name, path.read_bytes()))
         if (path / "src/include").exists():
             raise Failure(f"{argument} is a source tree, not a folder of patches; --tree takes that")
-        files = [file for file in path.rglob("*") if not file.is_dir()]
+        files = [
+            file for file in path.rglob("*") if not file.is_dir() and not _LITTER.search(str(file.relative_to(path)))
+        ]
         return list(_in_members((str(file.relative_to(path)), file.read_bytes()) for file in files))
     except OSError as error:
         raise Failure(f"cannot read the patch {error.filename or argument}: {error.strerror}") from error

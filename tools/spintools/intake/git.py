@@ -4,8 +4,8 @@ import os
 import subprocess
 from typing import Any
 
-from spintools import scratch
-from spintools.processes import Word, capture
+from spintools.system import scratch
+from spintools.system.processes import Word, capture
 
 
 def _unconfigured() -> dict[str, str]:

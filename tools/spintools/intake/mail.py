@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
 
-from spintools.console import as_text
+from spintools.system.console import as_text
 
 # The line that starts a mail in a mailbox, which is told from prose by the header after it.
 _ENVELOPE = re.compile(rb"^From \S+ .*\d\d:\d\d.*\r?\n(?=[\w-]+:)", re.MULTILINE)

@@ -6,9 +6,9 @@ Where a reader could take it two ways, we stop and name the choices.  What we pa
 import re
 from dataclasses import dataclass, field
 
-from spintools.console import Failure, some_of
 from spintools.intake.containers import documents_in
 from spintools.intake.document import TEXT_OF_A_MAIL, Document
+from spintools.system.console import Failure, some_of
 
 _ADVICE = "save the patches that you mean as files, and name those"
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from spintools import cache, scratch
-from spintools.console import Failure, as_text
 from spintools.intake.git import plain_git
-from spintools.processes import Word, capture, make_command, run
+from spintools.system import cache, scratch
+from spintools.system.console import Failure, as_text
+from spintools.system.processes import Word, capture, make_command, run
 
 REGULAR, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 _LANDMARK = "src/include/storage/spin.h"

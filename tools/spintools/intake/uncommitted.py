@@ -8,9 +8,9 @@ import re
 from pathlib import PurePosixPath
 from typing import Optional
 
-from spintools.console import Failure, some_of
 from spintools.intake.change import Change
 from spintools.intake.tree import EXECUTABLE, LINK, REGULAR, Commit, File, Tree, blob_name, read_file
+from spintools.system.console import Failure, some_of
 
 
 def _listed(base: Commit, *options: str) -> list[str]:

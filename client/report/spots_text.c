@@ -1,0 +1,311 @@
+/*
+ * spots_text.c
+ *	  Where cache lines move and locks are held, in a hacker's terms: the allocation, the lock
+ *	  and the line of source.
+ */
+#include "postgres_fe.h"
+
+#include <math.h>
+
+#include "report/layout.h"
+#include "report/text_parts.h"
+
+/* Less than this, for one operation, is not worth a mention. */
+#define LEAST_TIMES 0.1
+
+/* A hold's length must change by both of these to be news. */
+#define LEAST_HOLD_CHANGE 5
+#define LEAST_HOLD_SHARE 0.1
+
+/* Something to say, with what decides whether there is room for it. */
+typedef struct Remark
+{
+	double rank;
+	const char *key; /* remarks with the same key say the same of several rows */
+	Words rows;
+	const char *what;
+	const Spot *spot;
+	bool names_other_party;
+} Remark;
+
+typedef LIST_OF(Remark) Remarks;
+
+static bool
+is_kind(const Spot *spot, const char *kind)
+{
+	return same_text(spot->kind, kind);
+}
+
+static const char *
+as_place(const Spot *spot)
+{
+	const char *region = elided(spot->region, 50);
+
+	if (spot->lock == NULL)
+		return psprintf("%s +%.0f", region, spot->offset);
+	return psprintf("%s in %s +%.0f", elided(spot->lock, 40), region, spot->offset);
+}
+
+static void
+put_source(StringInfo out, const char *lead, const char *function, const char *source,
+		   const char *code)
+{
+	if (function == NULL)
+		return;
+	put_wrapped(out, lead,
+				psprintf("%s%s%s%s%s", elided(function, 60), source ? ", " : "", elided(source, 40),
+						 code ? ": " : "", elided(code, 100)));
+}
+
+static void
+put_spot(StringInfo out, const char *what, const Spot *spot, bool names_other_party)
+{
+	put_wrapped(out, "  - ", psprintf("%s: %s", what, as_place(spot)));
+	put_source(out, "      ", spot->function, spot->source, spot->code);
+	if (names_other_party && same_text(spot->source, spot->other_source) &&
+		same_text(spot->function, spot->other_function))
+		put_wrapped(out, "      ", "against the same code in a neighbour");
+	else if (names_other_party)
+		put_source(out, "      against ", spot->other_function, spot->other_source,
+				   spot->other_code);
+}
+
+static bool
+is_mostly_false(const Spot *spot)
+{
+	return spot->false_times > spot->times / 2;
+}
+
+static const char *
+what_happens(const Spot *spot)
+{
+	if (is_kind(spot, "hold"))
+		return psprintf("%s holds of %s instructions", as_exact(spot->times),
+						as_exact(rint(spot->instructions / spot->times)));
+	if (is_kind(spot, "visit"))
+		return psprintf("%s visits to the busiest line", as_exact(spot->times));
+	return psprintf("%s %smoves%s", as_exact(spot->times), is_mostly_false(spot) ? "false " : "",
+					spot->lines > 1 ? psprintf(", among %.0f lines", spot->lines) : "");
+}
+
+void
+put_spots_of_side(StringInfo out, const Section *section, int side)
+{
+	for_each(spot, &section->spots)
+		if (spot->side == side)
+			put_spot(out, what_happens(spot), spot, is_mostly_false(spot));
+}
+
+static void
+add_remark(Remarks *remarks, Remark remark, const char *row)
+{
+	Remark *same = NULL;
+
+	remark.key =
+		psprintf("%s|%s|%s|%s", printable(remark.spot->kind), printable(remark.spot->region),
+				 printable(remark.spot->function), remark.key);
+	for_each(earlier, remarks)
+		if (strcmp(earlier->key, remark.key) == 0)
+			same = earlier;
+	if (same == NULL)
+		same = list_add(remarks, remark);
+	intern_word(&same->rows, row);
+	if (remark.rank > same->rank * 1.01)
+	{
+		remark.rows = (Words){0};
+		(void) list_add(&remark.rows, row);
+		for_each(other, &same->rows)
+			intern_word(&remark.rows, *other);
+		*same = remark;
+	}
+}
+
+static int
+highest_first(const void *left, const void *right)
+{
+	const Remark *one = left;
+	const Remark *other = right;
+
+	return one->rank == other->rank ? strcmp(one->key, other->key)
+		: one->rank < other->rank	? 1
+									: -1;
+}
+
+static void
+put_remarks(StringInfo out, const char *heading, Remarks *remarks, int most)
+{
+	list_sort(remarks, highest_first);
+	if (remarks->count > 0 && most > 0)
+		appendStringInfo(out, "\n%s\n", heading);
+	for (const Remark *each = remarks->items; each < remarks->items + Min(remarks->count, most);
+		 each++)
+		put_spot(out,
+				 psprintf("%s, %s%s", each->rows.items[0], each->what,
+						  each->rows.count > 1
+							  ? psprintf(" (and %d more row%s)", each->rows.count - 1,
+										 each->rows.count > 2 ? "s" : "")
+							  : ""),
+				 each->spot, each->names_other_party);
+}
+
+/* Line numbers shift with a patch, so spots are matched by their text. */
+static bool
+is_like(const Spot *spot, const Spot *other, bool in_code_too)
+{
+	return same_text(spot->kind, other->kind) && same_text(spot->region, other->region) &&
+		same_text(spot->lock, other->lock) &&
+		(!in_code_too ||
+		 (same_text(spot->function, other->function) && same_text(spot->code, other->code)));
+}
+
+static Spot
+sum_of_like(const Section *section, const Spot *spot, int side, bool in_code_too)
+{
+	Spot sum = {0};
+
+	for_each(other, &section->spots)
+	{
+		if (other->side != side || !is_like(spot, other, in_code_too))
+			continue;
+		sum.times += other->times;
+		sum.false_times += other->false_times;
+		sum.instructions += other->instructions;
+	}
+	return sum;
+}
+
+static double
+change_of(const Section *section, const Spot *spot, bool in_code_too)
+{
+	return sum_of_like(section, spot, 1, in_code_too).times -
+		sum_of_like(section, spot, 0, in_code_too).times;
+}
+
+/*
+ * A patch that only reorders two accesses changes which of them fetches the line.  So moves are
+ * compared by allocation, and the access whose own share has changed most then stands for it.
+ */
+static void
+note_changed_moves(Remarks *remarks, const Section *section, const Spot *spot, const char *row)
+{
+	double change = change_of(section, spot, false);
+	Spot before = sum_of_like(section, spot, 0, false);
+	Spot after = sum_of_like(section, spot, 1, false);
+	bool is_false = fabs(after.false_times - before.false_times) > fabs(change) / 2;
+
+	if (fabs(change) < LEAST_TIMES || spot->side != (change > 0))
+		return;
+	for_each(other, &section->spots)
+		if (other->side == spot->side && is_like(spot, other, false) &&
+			(change_of(section, other, true) - change_of(section, spot, true)) * change >
+				(other < spot ? -1e-9 : 0))
+			return;
+	add_remark(remarks,
+			   (Remark){fabs(change), "",
+						.what = psprintf("%s>%s %smoves", as_exact(before.times),
+										 as_exact(after.times), is_false ? "false " : ""),
+						spot, is_false},
+			   row);
+}
+
+static void
+note_changed_visits(Remarks *remarks, const Section *section, const Spot *spot, const char *row)
+{
+	const ResultSide *sides = section->rows.items[0].sides;
+	double total = sides[1].figures.busiest_line_visits - sides[0].figures.busiest_line_visits;
+	double change = change_of(section, spot, true);
+
+	if (fabs(total) >= LEAST_TIMES && change * total > 0 && fabs(change) >= LEAST_TIMES &&
+		spot->side == (change > 0))
+		add_remark(remarks,
+				   (Remark){0.99 * fmin(fabs(change), fabs(total)), "",
+							.what = psprintf("%s visit %s to the busiest line",
+											 as_exact(fabs(change)), change > 0 ? "more" : "fewer"),
+							spot},
+				   row);
+}
+
+static void
+note_changed_hold(Remarks *remarks, const Section *section, const Spot *spot, const char *row)
+{
+	Spot sums[] = {sum_of_like(section, spot, 0, true), sum_of_like(section, spot, 1, true)};
+	double before = rint(sums[0].instructions / sums[0].times);
+	double after = rint(sums[1].instructions / sums[1].times);
+
+	if (spot->side == 1 && sums[1].times >= LEAST_TIMES &&
+		fabs(after - before) >= fmax(LEAST_HOLD_CHANGE, LEAST_HOLD_SHARE * before) &&
+		sums[0].times > 0)
+		add_remark(remarks,
+				   (Remark){fabs(after - before) / fmax(after, before), "",
+							.what = psprintf("held for %s>%s instructions", as_exact(before),
+											 as_exact(after)),
+							spot},
+				   row);
+}
+
+static void
+put_changed_spots(StringInfo out, const Result *result, const Sections *sections, int most)
+{
+	Remarks remarks = {0};
+
+	for_each(section, sections)
+	{
+		const char *row = counted_label(result, *section);
+
+		for_each(spot, &(*section)->spots)
+			(is_kind(spot, "move")		  ? note_changed_moves
+				 : is_kind(spot, "visit") ? note_changed_visits
+										  : note_changed_hold)(&remarks, *section, spot, row);
+	}
+	put_remarks(out, "Where shared memory is used differently", &remarks, most);
+}
+
+/* The fewer instructions there are between two visits to a line, the sooner it stops a large machine. */
+static void
+put_shared_lines(StringInfo out, const Result *result, const Sections *sections, int most)
+{
+	Remarks busiest = {0};
+	Remarks falsely_shared = {0};
+
+	for_each(section, sections)
+	{
+		const Figures *figures = &(*section)->rows.items[0].sides[0].figures;
+		const char *row = counted_label(result, *section);
+		bool has_busiest = false;
+
+		for_each(spot, &(*section)->spots)
+		{
+			if (is_kind(spot, "visit") && !has_busiest &&
+				figures->busiest_line_visits >= LEAST_TIMES)
+				add_remark(&busiest,
+						   (Remark){figures->busiest_line_visits / figures->instructions,
+									printable(spot->lock),
+									.what = psprintf("a visit every %s instructions",
+													 as_exact(rint(figures->instructions /
+																   figures->busiest_line_visits))),
+									spot},
+						   row);
+			has_busiest |= is_kind(spot, "visit");
+			if (is_kind(spot, "move") && spot->false_times >= LEAST_TIMES)
+				add_remark(&falsely_shared,
+						   (Remark){spot->false_times, printable(spot->code),
+									.what = psprintf("%s false moves", as_exact(spot->false_times)),
+									spot, true},
+						   row);
+		}
+	}
+	put_remarks(out, "The busiest lines", &busiest, most);
+	put_remarks(out, "Falsely shared lines", &falsely_shared, most);
+}
+
+void
+put_spots(StringInfo out, const Result *result, Brevity brevity)
+{
+	static const int most_by_brevity[] = {5, 3, 2, 1};
+	Sections sections = counted_sections(result);
+
+	if (result->patch.count > 0)
+		put_changed_spots(out, result, &sections, most_by_brevity[brevity]);
+	else
+		put_shared_lines(out, result, &sections, 12);
+}

@@ -1,0 +1,71 @@
+/*
+ * trace_marks.h
+ *	  What the extension tells the tracer in trace/, which watches from outside.
+ *
+ * The server runs in an emulator, and the tracer sees its system calls.  A mark is the
+ * call write(-1, &mark, MARK_MAGIC), which does nothing in a server that is not traced.
+ * Every address in a mark is one of the server's.
+ */
+#ifndef COMMON_TRACE_MARKS_H
+#define COMMON_TRACE_MARKS_H
+
+#include <stdint.h>
+
+#define MARK_MAGIC 0x7e57510c
+#define MOST_TRACED_WORKERS 256
+#define MARK_NAME_SIZE 64
+#define LWLOCK_VERBS 3
+
+typedef enum MarkKind
+{
+	/* From the leader, before the workers start. */
+	MARK_REGION, /* "name" is at "address", for "length" bytes */
+	MARK_LOCK_BIT, /* in words "stride" apart in such a stretch, "mask" is the exclusive lock "name" */
+	MARK_LWLOCK_BIT, /* "mask" is set in the state of an LWLock that is held exclusively */
+	MARK_TRANCHE, /* the LWLock tranche "number" is called "name" */
+
+	/* From the workers. */
+	MARK_WORKER, /* this process is worker "number"; instructions are watched from now on */
+	MARK_SIDE, /* the steps that follow are of side "number" */
+	MARK_STEP, /* trace the next call of the function at "address", for "purpose" */
+	MARK_SIDE_END /* from each worker, after its last step of the side */
+} MarkKind;
+
+typedef enum StepPurpose
+{
+	STEP_WARM_UP, /* fills the model's caches, and is not counted */
+	STEP_FIRST_HALF, /* the counted steps come in two halves, to show whether they vary */
+	STEP_SECOND_HALF,
+
+	/* These are at a busy lock, with "number" others waiting; worker/staging.c explains them. */
+	STEP_WAIT,
+	STEP_WITHDRAWAL,
+	STEP_RELEASE
+} StepPurpose;
+
+typedef struct Mark
+{
+	uint64_t kind;
+	uint64_t number;
+	uint64_t address;
+	uint64_t length;
+	uint64_t stride;
+	uint64_t mask;
+	char name[MARK_NAME_SIZE];
+
+	/* For MARK_WORKER: the functions that acquire an LWLock, and how far before its state its tranche lies. */
+	uint64_t lwlock_verbs[LWLOCK_VERBS];
+	uint64_t tranche_distance;
+
+	/* For MARK_STEP.  The tracer fills in the last, once the function has returned. */
+	uint64_t purpose;
+	uint64_t is_rehearsal; /* staged as usual, but not counted */
+	uint64_t
+		lock; /* STEP_WITHDRAWAL: after the first atomic, flip "length" bytes here by "flips" */
+	uint64_t flips;
+	uint64_t turn; /* STEP_WAIT: at the first system call, add 1 to this uint32_t ... */
+	uint64_t resume; /* ... and hold the process until this uint32_t changes */
+	volatile uint64_t instructions;
+} Mark;
+
+#endif /* COMMON_TRACE_MARKS_H */

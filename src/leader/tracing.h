@@ -1,0 +1,16 @@
+/*
+ * tracing.h
+ *	  The leader's part in a traced round.
+ */
+#ifndef LEADER_TRACING_H
+#define LEADER_TRACING_H
+
+#include "leader/launcher.h"
+
+/* Before the workers start. */
+extern void describe_memory_to_tracer(Workers *workers);
+
+/* Returns once the workers have taken all their turns and cleaned up. */
+extern void supervise_turns(Workers *workers);
+
+#endif /* LEADER_TRACING_H */

@@ -1,0 +1,22 @@
+/*
+ * tracer.h
+ *	  Speaking to the tracer, if the server runs under it.
+ */
+#ifndef PLATFORM_TRACER_H
+#define PLATFORM_TRACER_H
+
+#include <unistd.h>
+
+#include "common/trace_marks.h"
+
+#define address_for_tracer(pointer) ((uint64) (uintptr_t) (pointer))
+
+static inline void
+send_mark(Mark *mark)
+{
+	/* The compiler must not take this for the size of a buffer that is too small. */
+	volatile size_t magic = MARK_MAGIC;
+	ssize_t fails pg_attribute_unused() = write(-1, mark, magic);
+}
+
+#endif /* PLATFORM_TRACER_H */

@@ -1,0 +1,166 @@
+"""What is measured for a patch, and what is refused before anything is built: spinplan, with made-up facts."""
+
+import random
+import re
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Sequence
+from pathlib import Path
+
+from spintools.build import programs
+from spintools.commands import patch_request
+from spintools.servers.planning import Needs, Stage
+from spintools.system.console import Failure
+
+Facts = Sequence[Sequence[object]]
+
+S_LOCK = "src/backend/storage/lmgr/s_lock.c"
+BOTH_LOCKS = [("changed_locks", "s_lock"), ("changed_locks", "lwlock")]
+BUILT = [("server_files", "a.c"), ("why_two_servers", "it changes a.c")]
+
+
+class Planned(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.program = programs.spinplan()
+
+    def plan(self, words: Sequence[str], facts: Facts = (), stage: Stage = Stage.OPTIONS) -> tuple[str, Needs]:
+        """What it printed, on one line, and its answers."""
+        answers, file = self.folder / "answers", self.folder / "facts"
+        answers.unlink(missing_ok=True)
+        known = [("command", "tools/patch"), ("cpus", 2), ("stage", int(stage)), ("answer_file", answers), *facts]
+        file.write_text("".join("\t".join(map(str, fact)) + "\n" for fact in known))
+        done = subprocess.run([self.program, f"--facts={file}", *words], capture_output=True, text=True, cwd=self.folder)
+        lines = answers.read_text().splitlines() if answers.exists() else []
+        return " ".join((done.stdout + done.stderr).split()), Needs([line.split("\t") for line in lines])
+
+
+class Locks(Planned):
+    def test_each_lock_has_a_control_in_the_one_server(self) -> None:
+        _, needs = self.plan(["patch"], [("server_files", S_LOCK), ("versions", "v1"), *BOTH_LOCKS], Stage.LOCKS)
+        roles = {f"{role}_{lock}" for role in ("base", "patched1", "control") for lock in ("s_lock", "lwlock")}
+        self.assertEqual(set(needs.each("lock_copies")), roles)
+        self.assertEqual(needs.each("why_patched_servers"), [])
+
+    def test_a_change_that_no_row_of_a_lock_runs_needs_servers(self) -> None:
+        facts = [("server_files", S_LOCK), ("lock_functions", "LWLockWaitForVar"), *BOTH_LOCKS]
+        self.assertIn("do not run all", self.plan(["patch"], facts, Stage.LOCKS)[1].text("why_patched_servers"))
+
+    def test_a_lock_is_counted_in_the_mode_that_is_timed(self) -> None:
+        for given, modes in {"": {True}, "0,50": {False}, "0,100": {False, True}}.items():
+            words = ["patch", "--rows=lw_read_90", *([f"--shared-pct={given}"] if given else [])]
+            needs = self.plan(words, [("server_files", S_LOCK), *BOTH_LOCKS], Stage.SCANNED)[1]
+            self.assertEqual({each.shared for each in needs.to_trace()}, modes)
+
+
+class Paths(Planned):
+    def chosen(self, changed: Facts, scans: dict[str, tuple[Facts, Facts]], *more: Sequence[object]) -> set[str]:
+        """A scan is given for the base and for the patch.  A path's source file has the path's own name."""
+        facts = [*BUILT, ("versions", "v1"), *changed, *more]
+        for name, sides in scans.items():
+            facts.append(("offer", name, "", 1, 0, 0, name))
+            for side, own in enumerate(sides):
+                facts += [("trace", 1, side, name, 0), ("figures", "instructions", 1000, "lines_moved", 2), *own]
+        return {each.name for each in self.plan(["patch"], facts, Stage.SCANNED)[1].to_trace()}
+
+    def test_paths_run_every_changed_function_and_nothing_else(self) -> None:
+        for seed in range(150):
+            draw = random.Random(seed)
+            names = {f"f{n}" for n in range(draw.randint(1, 6))}
+            runs = {f"path{n}": {f"f{k}" for k in range(9) if draw.random() < 0.15} & names for n in range(20)}
+            scans = {
+                path: ([], [("changed_code", name, 10 ** draw.uniform(-1, 2)) for name in sorted(functions)])
+                for path, functions in runs.items()
+            }
+            chosen = self.chosen([("changed", name, "other", 1) for name in sorted(names)], scans)
+            with self.subTest(seed):
+                self.assertTrue(all(runs[path] for path in chosen))
+                self.assertLessEqual(len(chosen), 6)
+                self.assertEqual(set().union(*(runs[path] for path in chosen)), set().union(*runs.values()))
+
+    def test_a_change_of_layout_gets_the_paths_whose_traces_differ(self) -> None:
+        scans = {"same": ([], []), "moves_more": ([], [("figures", "lines_moved", 3)])}
+        self.assertEqual(self.chosen([("changed", "ShmemSize", "other", 1)], scans), {"moves_more"})
+
+    def test_a_change_that_leaves_no_trace_gets_the_paths_of_its_file(self) -> None:
+        scans = {"xlog": ([], []), "sinvaladt": ([], [])}
+        for symbol, paths in {
+            ("XLOGShmemSize", "xlog", 1): {"xlog"},
+            ("limit", "sinvaladt", 0): {"sinvaladt"},
+            ("do_pg_backup_stop", "xlog", 1): set(),
+        }.items():
+            self.assertEqual(self.chosen([("changed", *symbol)], scans), paths)
+
+
+class Blame(Planned):
+    def test_only_a_patched_servers_own_failure_is_the_patchs_fault(self) -> None:
+        for side, signal, is_blamed in ((1, 11, True), (1, 9, False), (0, 11, False)):
+            (self.folder / "log").write_text(f"LOG:  process in /home/me/data was terminated by signal {signal}\n")
+            failure = [("failed_side", side), ("failure", "a query failed"), ("failure_log", self.folder / "log")]
+            said = self.plan(["patch"], [*BUILT, ("changed", "f", "a", 1), *failure], Stage.CODE)[0]
+            self.assertEqual(("the server crashed" in said, "a query failed" in said), (is_blamed, not is_blamed))
+            self.assertNotIn("/home/me", said)
+
+
+class Options(Planned):
+    def test_no_option_swallows_the_patch(self) -> None:
+        switches = re.findall(r" (--[\w-]+)[ \[]", self.plan(["--help-for=patch"])[0])
+        self.assertIn("--pgbench", switches)
+        for option in {*switches} & {"--pgbench", "--two-servers", "--dry-run", "--counts-only", "--colocate"}:
+            self.assertEqual(self.plan(["patch", option, "my.patch"])[1].each("operands"), ["my.patch"], option)
+
+    def test_versions_get_short_and_different_names(self) -> None:
+        for files, names in {
+            "short.patch --vs grow.diff.gz more.patch": ["short", "grow"],
+            "v1-0001-Use-a-growing-pause.patch --vs=v2-0001-Use-a-growing-pause.patch": ["v1", "v2"],
+            "0001-wait-loop-with-short.patch --vs 0001-wait-loop-with-both.patch": ["short", "both"],
+            "a/same.patch --vs b/same.patch": ["1:same", "2:same"],
+        }.items():
+            operands = self.plan(["patch", *files.split()])[1].each("operands")
+            self.assertEqual(patch_request.version_names(patch_request.split_into_versions(operands)), names)
+        with self.assertRaisesRegex(Failure, "--vs must be followed by a patch"):
+            patch_request.split_into_versions(["a.patch", "--vs"])
+
+    def test_mistakes_are_named(self) -> None:
+        (self.folder / "my.patch").write_text("a day's work")
+        for words, cause in {
+            "--workers two": "--workers",
+            "--plot a.png": "must end in .svg",
+            "--json /nowhere/a.json": "/nowhere/a.json",
+            "--json a --csv a": "twice",
+            "--json my.patch": "my.patch",
+            "--fail-if-slow": "--fail-if-slow",
+            "--time-budget": "--time-budget",
+            "--clients 4": "goes with --pgbench",
+            "--pgbench=nonesuch": "--pgbench takes",
+            "--rows control": "besides the controls",
+            "--rows snapshot --hold-ns 5": "--hold-ns",
+            "--with mine.txt": "ends in .sql or .c",
+            "--counts-only --plot a.svg": "times nothing",
+            "-- -c 4": "cannot be passed to pgbench",
+            "-- -f /nowhere.sql@2": "/nowhere.sql",
+        }.items():
+            said, needs = self.plan(["patch", *words.split()])
+            with self.subTest(words):
+                self.assertIn(cause, said)
+                self.assertEqual(needs.answers, [])
+        self.assertEqual((self.folder / "my.patch").read_text(), "a day's work")
+
+
+class UsersSql(Planned):
+    def read(self, content: bytes) -> tuple[str, Needs]:
+        (self.folder / "my query.SQL").write_bytes(content)
+        return self.plan(["sharing", "my query.SQL"])
+
+    def test_every_way_of_saving_it_reads_the_same(self) -> None:
+        text = "SET x = 1;\nSELECT 'é';\n"
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            (operation,) = self.read(text.replace("\n", "\r\n").encode(encoding))[1].to_trace()
+            self.assertEqual(operation.name.replace("\\n", "\n"), f"sql:{text}")
+
+    def test_mistakes_are_named(self) -> None:
+        for content, cause in {b" \n": "empty", b"SELECT '\xe9'": "not UTF-8", b"\\set a 1\nSELECT": "pgbench"}.items():
+            self.assertIn(cause, self.read(content)[0])

@@ -1,0 +1,17 @@
+\echo Use "ALTER EXTENSION test_spinlock_contention UPDATE TO '1.3'" to load this file. \quit
+
+CREATE FUNCTION spinlock_path_details()
+RETURNS TABLE (name text, is_custom bool, takes_argument bool, source_files text)
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE ROWS 25;
+
+-- This checks for itself that the caller is a superuser.
+CREATE FUNCTION spinlock_trace(
+    lock_kinds text[], workers int4, laps int4,
+    workload spinlock_workload = spinlock_workload(think_ns => 0))
+RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+COMMENT ON FUNCTION spinlock_path_details IS
+    'what the tools need to know of each path in order to choose among them';
+COMMENT ON FUNCTION spinlock_trace IS
+    'has workers take steps in turn, in a server that the tools run under their tracer';

@@ -1,0 +1,205 @@
+"""Builds of the base and of the patched source, as entries of the cache.
+
+An entry has the tree in "source" and the installation in "pgsql".  It is prepared first and built later, so that
+we can compile single files in between.  A patched tree starts as a copy of the base's with its objects, and make
+then compiles only what depends on the change.  Both steps must be within the entry's filling().
+"""
+
+import os
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Optional
+
+from spintools.build.installation import Installation
+from spintools.build.module import ModuleBuild, cached_build
+from spintools.build.recipes import Recipe, recipe_for
+from spintools.build.toolchain import NATIVE, Toolchain
+from spintools.intake.change import Change
+from spintools.intake.tree import Tree
+from spintools.system import cache, packages
+from spintools.system.console import say
+from spintools.system.processes import capture, in_parallel, make_command, run
+
+# A little more than an entry of PostgreSQL 20 takes, with ten link orders.
+ENTRY_BYTES = 600 * 10**6
+
+_CONTRIB = ("pg_prewarm", "pg_stat_statements")
+
+# make does not know that every object depends on these.
+_NEEDS_CONFIGURE = re.compile(r"configure|config/.*|src/(template|makefiles)/.*|.*\.in|src/Makefile\..*")
+
+
+class BuildOptions:
+    def __init__(self, cflags: str, configure: Sequence[str], toolchain: Toolchain = NATIVE) -> None:
+        self.toolchain = toolchain
+        self.cflags = f"-O2 {cflags}".strip()
+        self.configure = list(configure)
+
+        # The user's CFLAGS would take the place of PGXS's own.  The others would reach a build without being
+        # part of its name in the cache.
+        for name in ("CFLAGS", "COPT", "PROFILE", "MAKEFLAGS", "MAKELEVEL", "DESTDIR", "CONFIG_SITE"):
+            os.environ.pop(name, None)
+        for name in ("CUSTOM_LOCK", "CUSTOM_PATH"):
+            os.environ.pop(name, None)
+
+    def describe(self) -> str:
+        return " ".join([f"CFLAGS={self.cflags}", *self.configure])
+
+    def identity(self) -> str:
+        compiler = self.toolchain.compiler()
+        described = [
+            capture([*compiler, *each.split()]).stdout for each in ("--version", "-march=native -dM -E -x c -")
+        ]
+        variables = [os.environ.get(name) for name in ("CC", "CPPFLAGS", "LDFLAGS", "LIBS")]
+        return cache.short_hash(self.cflags, self.configure, variables, described)
+
+
+class ServerBuild(ABC):
+    def __init__(self, name: str, key: str, options: BuildOptions, prefix: Optional[Path] = None) -> None:
+        self.name = name
+        self.key = key
+        self.options = options
+        self.entry = cache.Entry("server", key)
+        self.folder = self.entry.path
+        self.source = self.folder / "source"
+        self.installation = Installation(self.folder / "pgsql/bin/pg_config")
+
+        # The prefix is compiled in, so a patched server keeps the base's.  It finds its files wherever it is put.
+        self.prefix = prefix or self.folder / "pgsql"
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Makes the source tree, configured and with its generated headers."""
+
+    def is_built(self) -> bool:
+        return self.entry.is_complete()
+
+    def _make(self, *arguments: str, failure: str = "") -> None:
+        began_at = time.monotonic()
+
+        def show_progress(log: str) -> None:
+            of_all = f" of about {self._source_count()}" if not (self.folder / "copied").exists() else ""
+            say(f"{self.name}: {log.count(' -c ')}{of_all} files compiled in {time.monotonic() - began_at:.0f} s")
+
+        failure = failure or f"{self.name} does not compile"
+        run(make_command(*arguments), failure, progress=show_progress, cwd=self.source)
+
+    def _source_count(self) -> int:
+        return round(sum(1 for file in (self.source / "src").rglob("*.c") if "test" not in file.parts), -2)
+
+    def _generate_headers(self) -> None:
+        self._make("-C", "src/backend", "generated-headers", failure=f"the headers of {self.name} cannot be generated")
+
+    def _configure(self, tree: Tree, change: Optional[Change] = None) -> None:
+        say(f"configuring {self.name}")
+        tree.export(self.source)
+        if change:
+            change.write_into(self.source)
+        if tree.has("src/backend/parser/gram.y") and not tree.has("src/backend/parser/gram.c"):
+            packages.need_commands({"bison": "bison", "flex": "flex", "perl": "perl"})
+
+        # Line tables change no code, and let a trace name the lines of source.
+        ours = [f"--prefix={self.prefix}", f"CFLAGS=-g1 {self.options.cflags}", "--enable-depend"]
+        ours += ["--without-icu", "--without-readline", "--without-zlib"]
+        run(["sh", "./configure", *ours, *self.options.configure], f"configure fails for {self.name}", cwd=self.source)
+        self._generate_headers()
+
+    def build(self) -> None:
+        if not self.is_built():
+            for folder in [".", *(f"contrib/{name}" for name in _CONTRIB)]:
+                if (self.source / folder).exists():
+                    self._make("-C", folder, "all")
+                    self._make("-C", folder, "install", f"prefix={self.folder}/pgsql")
+            self.entry.complete()
+
+    def recipe(self, target: str) -> Recipe:
+        """How one object is compiled, with any flags of its own."""
+        path = PurePosixPath(target)
+        source = re.sub(r"(_srv)?\.o$", ".c", path.name)
+        return recipe_for(make_command(), self.source / path.parent, path.name, source)
+
+    def link_recipe(self) -> Recipe:
+        return recipe_for(make_command(), self.source / "src/backend", "postgres", "main/objfiles.txt")
+
+    def link_orders(self, count: int) -> list[Path]:
+        """So many server binaries, which differ only in where their code lies."""
+        binaries = [self.folder / f"postgres-layout-{order}" for order in range(count)]
+        if missing := [order for order, binary in enumerate(binaries) if not binary.exists()]:
+            recipe = self.link_recipe()
+
+            # Another run may be linking the same.
+            def link(order: int) -> None:
+                new = binaries[order].with_suffix(f".{os.getpid()}")
+                recipe.link_shuffled(new, order, self.options.toolchain)
+                new.rename(binaries[order])
+
+            in_parallel(link, missing)
+        return binaries
+
+    def module(self, variables: Sequence[str]) -> ModuleBuild:
+        return cached_build(self.installation, variables, self.name, self.prefix)
+
+
+class BaseBuild(ServerBuild):
+    def __init__(self, tree: Tree, options: BuildOptions) -> None:
+        super().__init__("the base", cache.short_hash(tree.identity(), options.identity()), options)
+        self._tree = tree
+
+    def prepare(self) -> None:
+        if not self.source.exists():
+            self._configure(self._tree)
+
+
+def _point_links_at_copy(original: Path, copy: Path) -> None:
+    """The Makefiles link generated headers into place by absolute paths."""
+    for name in run(["find", copy, "-type", "l"]).splitlines():
+        link = Path(name)
+        if link.readlink().is_relative_to(original):
+            target = copy / link.readlink().relative_to(original)
+            link.unlink()
+            link.symlink_to(target)
+
+
+class PatchedBuild(ServerBuild):
+    def __init__(self, base: BaseBuild, change: Change, name: str = "the patched server") -> None:
+        super().__init__(name, cache.short_hash(base.key, change.identity()), base.options, base.prefix)
+        self._base = base
+        self.change = change
+
+    def starts_afresh(self) -> bool:
+        return any(_NEEDS_CONFIGURE.fullmatch(path) for path in self.change.files)
+
+    def _copy_base(self) -> None:
+        self.entry.empty()
+        run(["cp", "-pPR", self._base.source, self.source], "could not copy the base's build")
+        _point_links_at_copy(self._base.source.resolve(), self.source)
+        if self._base.is_built():
+            (self.folder / "copied").touch()
+        self.change.write_into(self.source)
+        for path in map(PurePosixPath, self.change.files):
+            # Neither flags nor a new header that hides another are among an object's recorded dependencies.
+            if path.name in ("Makefile", "GNUmakefile") or path.suffix == ".mk":
+                for stale in (self.source / path.parent).rglob("*.o"):
+                    # PostgreSQL's make would not miss an object that is gone, but it renews an old one.
+                    os.utime(stale, (1, 1))
+            elif path.suffix == ".h" and not self.change.base.has(str(path)):
+                for namesake in self.source.rglob(path.name):
+                    namesake.touch()
+        self._generate_headers()
+
+    def prepare(self) -> None:
+        if self.source.exists():
+            return
+        if self.starts_afresh():
+            self._configure(self.change.base, self.change)
+        else:
+            self._copy_base()
+
+    def build(self) -> None:
+        if not (self.is_built() or self.starts_afresh() or (self.folder / "copied").exists()):
+            self._copy_base()
+        self.prepare()
+        super().build()

@@ -1,0 +1,130 @@
+"""Our own small programs, which need nothing but a C compiler: spinplan, and the tracer with its model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
+
+from spintools import EXTENSION, PROJECT
+from spintools.build.toolchain import NATIVE, Toolchain
+from spintools.system import cache, packages
+from spintools.system.console import Failure, as_text
+from spintools.system.processes import Word, capture, cpu_count, in_parallel, run
+
+_SPINPLAN_SOURCES = (
+    "tools/spinplan/*.c",
+    "client/catalogue/*.c",
+    "client/cli/*.c",
+    "client/result/json_write.c",
+    "client/result/members.c",
+    "client/result/result.c",
+    "client/report/environment_text.c",
+    "client/report/layout.c",
+    "client/report/patch_text.c",
+    "client/report/phrases.c",
+    "client/support/errors.c",
+    "client/support/list.c",
+    "client/support/output_file.c",
+    "client/support/signals.c",
+    "client/support/text_file.c",
+    "client/support/values.c",
+    "src/common/*.c",
+    "src/platform/clock.c",
+)
+
+# What spinplan needs of these is in its own postgres_fe.h.
+_STOOD_IN_FOR = (
+    "lib/stringinfo.h",
+    "mb/pg_wchar.h",
+    "getopt_long.h",
+    "common/shortest_dec.h",
+    "c.h",
+)
+
+_FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{PROJECT}/src"]
+
+
+def _files(*patterns: str) -> list[Path]:
+    return [file for pattern in patterns for file in sorted(PROJECT.glob(pattern))]
+
+
+def _cached(kind: str, sources: Sequence[Path], identity: object, fill: Callable[[Path], None]) -> Path:
+    entry = cache.Entry(kind, cache.short_hash([file.read_bytes() for file in sources], identity))
+    with entry.filling(kind):
+        if not entry.is_complete():
+            packages.need_compiler()
+            fill(entry.path)
+            entry.complete()
+    return entry.path
+
+
+def _compile_spinplan(folder: Path) -> None:
+    for name in _STOOD_IN_FOR:
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text('#include "postgres_fe.h"\n')
+    version = re.findall(r"default_version = '(.*)'", (PROJECT / f"{EXTENSION}.control").read_text())[0]
+    flags = [
+        *_FLAGS,
+        "-Werror=implicit-function-declaration",
+        "-DFRONTEND",
+        f'-DSPINBENCH_VERSION="{version}"',
+        f"-I{PROJECT}/tools/spinplan",
+    ]
+    flags += [f"-I{PROJECT}/client", "-I."]
+    sources = _files(*_SPINPLAN_SOURCES)
+    shares = [sources[first :: cpu_count()] for first in range(min(cpu_count(), len(sources)))]
+    in_parallel(lambda share: run(["cc", *flags, "-c", *share], "spinplan does not compile", cwd=folder), shares)
+    iconv = ["-liconv"] if capture(["uname"]).stdout.strip() == b"Darwin" else []
+    run(["cc", *sorted(folder.glob("*.o")), "-lm", *iconv, "-o", "spinplan"], "spinplan does not link", cwd=folder)
+
+
+def spinplan() -> Path:
+    headers = ("tools/spinplan/*.h", "client/*/*.h", "src/common/*.h", "src/platform/*.h", "src/operations/paths/*.h")
+    return _cached("spinplan", _files(*_SPINPLAN_SOURCES, *headers, "*.control"), "", _compile_spinplan) / "spinplan"
+
+
+@dataclass(frozen=True)
+class Tracer:
+    toolchain: Toolchain
+    folder: Path
+
+    def model(self) -> list[Word]:
+        return [self.folder / "model", str(self.toolchain.line_size())]
+
+    def runner(self, stream: Path) -> list[Word]:
+        """The words to put in front of a server's command."""
+        aligned = self.folder / "aligned_signals.so"
+        preload = ["-E", f"LD_PRELOAD={aligned}"] if aligned.exists() else []
+        return [*self.toolchain.emulator(), *preload, "-plugin", f"{self.folder}/tracer.so,stream={stream}"]
+
+
+def _emulators_major_version(toolchain: Toolchain) -> int:
+    name = toolchain.emulator()[0]
+    try:
+        packages.need_commands({name: "qemu-user"})
+    except Failure:
+        raise Failure(f"install {name} (on Debian 12: qemu-user); docs/sharing.md has other systems") from None
+    if b"-plugin" not in capture([name, "-h"]).stdout:
+        raise Failure(f"this {name} takes no plugins; docs/sharing.md says how to get one that does")
+    return int(re.findall(r"version (\d+)", as_text(capture([name, "--version"]).stdout))[0])
+
+
+def tracer(toolchain: Toolchain = NATIVE) -> Tracer:
+    """Fails with what to install, if there is no QEMU that will do."""
+    major = _emulators_major_version(toolchain)
+    toolchain.need_binutils()
+
+    def fill(folder: Path) -> None:
+        def build(compiler: Sequence[str], output: str, names: str, *more: str) -> None:
+            sources = [PROJECT / f"trace/{name}.c" for name in names.split()]
+            run([*compiler, *_FLAGS, "-O2", *sources, *more, "-o", folder / output], "the tracer does not compile")
+
+        library = ["-shared", "-fPIC", "-fvisibility=hidden"]
+        build(["cc"], "tracer.so", "tracer output targets", *library, f"-DPLUGIN_VERSION={1 if major < 9 else 2}")
+        build(["cc"], "model", "model caches holds index names", "-lm")
+        if toolchain.architecture == "x86_64":
+            build(toolchain.compiler(), "aligned_signals.so", "aligned_signals", *library, "-ldl")
+
+    sources = _files("trace/*.[ch]", "src/common/trace_marks.h")
+    return Tracer(toolchain, _cached("tracer", sources, (major, toolchain.architecture), fill))

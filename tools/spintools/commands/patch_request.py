@@ -1,0 +1,149 @@
+"""The first stages of tools/patch: from its command line to the changes that are to be measured."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+from spintools.analyse import files
+from spintools.build.builds import BuildOptions
+from spintools.intake.apply import apply_series
+from spintools.intake.change import Change
+from spintools.intake.series import read_series
+from spintools.intake.tree import Tree, open_tree
+from spintools.intake.uncommitted import working_tree_change
+from spintools.servers.cluster import check_setting
+from spintools.servers.planning import Needs, Planner, Stage, show_help
+from spintools.system import packages
+from spintools.system.arguments import Arguments, read_arguments
+from spintools.system.console import Failure, printable, say, some_of, without_paths
+
+# spinbench has room for this many beside the base.
+_MOST_VERSIONS = 8
+
+
+@dataclass(frozen=True)
+class Request:
+    planner: Planner
+    options: Needs  # as spinplan has read them
+    build_options: BuildOptions
+    settings: list[str]
+    names: list[str]  # of the versions
+    changes: list[Change]
+
+
+def read_own_options(words: list[str], help_text: Optional[str]) -> Arguments:
+    arguments = read_arguments(
+        words, ["--tree", "--base", "--configure", "--cflags", "-c"], ["--show-diff", "--clear-cache"]
+    )
+    if arguments.wants_help():
+        show_help(help_text, "patch")
+    return arguments
+
+
+def split_into_versions(operands: Sequence[str]) -> list[list[str]]:
+    """The files of each.  None stands for the uncommitted changes."""
+    versions: list[list[str]] = [[]]
+    for word in operands:
+        if word == "--vs":
+            versions.append([])
+        else:
+            versions[-1].append(word)
+    if not all(versions[1:]):
+        raise Failure("--vs must be followed by a patch")
+    if len(versions) > _MOST_VERSIONS:
+        raise Failure(f"at most {_MOST_VERSIONS} versions can be measured together")
+    return versions
+
+
+def version_names(versions: Sequence[Sequence[str]]) -> list[str]:
+    """Short and different: the names of the files, or else their leading "v3" and the like."""
+    names = [Path(patches[0]).name if patches else "uncommitted" for patches in versions]
+    stems = [printable(re.sub(r"(\.(patch|diff|mbox|eml|txt|tar|zip|[gx]z|bz2|zst))+$", "", name)) for name in names]
+    shared_words = re.sub(r"[^-_.]*$", "", os.path.commonprefix(stems))
+    tails = [stem.removeprefix(shared_words) for stem in stems]
+    for short in (stems, [re.split(r"[-_]", stem)[0] for stem in stems], [tail[:16] for tail in tails]):
+        if len(stems) == 1 or (len(set(short)) == len(short) and all(0 < len(name.encode()) <= 16 for name in short)):
+            return short
+    return [f"{number}:{stem[:8]}" for number, stem in enumerate(stems, 1)]
+
+
+def _read_change(base: Tree, patches: list[str]) -> Change:
+    change = apply_series(base, read_series(patches)) if patches else working_tree_change(base)
+    change.left_out += [f"{path}, as {why}" for path, why in files.without_effect(change.paths()).items()]
+    if change.left_out:
+        say(f"left out: {some_of(change.left_out)}")
+    return change
+
+
+def read_request(arguments: Arguments) -> Request:
+    custom_path = [f"--with={os.environ['CUSTOM_PATH']}"] if os.environ.get("CUSTOM_PATH") else []
+    planner = Planner(["tools/patch"], ["patch", *custom_path, *arguments.passed_on()], counts_time=True)
+    options = planner.check_options()
+    settings = [check_setting(setting) for setting in arguments.all("-c")]
+    versions = split_into_versions(options.each("operands"))
+    if arguments.has("--show-diff") and len(versions) > 1:
+        raise Failure("--show-diff takes one version of a patch")
+    if not arguments.has("--tree"):
+        raise Failure("--tree is needed; try --help")
+    packages.need_commands({"git": "git"})
+    base = open_tree(arguments.last("--tree"), arguments.last("--base"))
+
+    cflags = arguments.last("--cflags", os.environ.get("CFLAGS", ""))
+    repeated = [
+        ("--base", base.revision),
+        *((name, v) for name, v in arguments.options if name in ("--configure", "-c")),
+    ]
+    repeated += [("--cflags", cflags)]
+    planner.tell_each("command", ["--tree", "DIR"])
+    planner.tell_each("command", [printable(w) for name, text in repeated if text for w in (name, without_paths(text))])
+    changes = [_read_change(base, patches) for patches in versions]
+    build_options = BuildOptions(cflags, arguments.all("--configure"))
+    return Request(planner, options, build_options, settings, version_names(versions), changes)
+
+
+def as_diff(request: Request) -> bytes:
+    if not request.changes[0].files:
+        say("the diff is empty: the patched tree is the same as the base")
+    return request.changes[0].as_diff()
+
+
+def _sources(request: Request) -> dict[str, str]:
+    changes = request.changes
+    if len(changes) == 1:
+        sources = changes[0].sources or ["none"]
+        return {f"Patch {number}" if sources[1:] else "Patch": text for number, text in enumerate(sources, 1)}
+    if not any("(" in text for change in changes for text in change.sources):
+        # With no subjects to quote, they fit on one line.
+        return {"Patches": "; ".join(", ".join(change.sources) or "none" for change in changes)}
+    about = {}
+    for number, (name, change) in enumerate(zip(request.names, changes), 1):
+        sources = change.sources or ["none"]
+        more = f" and {len(sources) - 1} more" if len(sources) > 1 else ""
+        about[f"Patch {number}"] = f"{'' if sources[0].startswith(name) else f'{name}, '}{sources[0]}{more}"
+    return about
+
+
+def changed_paths(request: Request) -> list[str]:
+    return sorted({path for change in request.changes for path in change.paths()})
+
+
+def describe(request: Request) -> None:
+    """Tells the planner what the patches are, and which files they change."""
+    planner, paths = request.planner, changed_paths(request)
+    about = {"Base": request.changes[0].base.describe(), **_sources(request)}
+    if paths:
+        hashes = ", ".join(change.identity() for change in request.changes)
+        about["Changes"] = f"{some_of(paths)} (hash of the patched files: {hashes})"
+    if left_out := [each for change in request.changes for each in change.left_out]:
+        about["Left out"] = "; ".join(dict.fromkeys(left_out))
+    if files.in_the_server(paths):
+        about["Built with"] = without_paths(request.build_options.describe())
+    for name, text in about.items():
+        planner.tell("about", name, printable(text))
+    planner.tell_each("versions", request.names)
+    planner.tell_each("changed_files", map(printable, paths))
+    planner.tell_each("server_files", map(printable, files.in_the_server(paths)))
+    planner.ask(Stage.FILES)

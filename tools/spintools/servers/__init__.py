@@ -1,0 +1,1 @@
+"""Throw-away clusters: alone, in instances for each side, or under the tracer; and asking which are needed."""

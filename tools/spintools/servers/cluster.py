@@ -1,0 +1,206 @@
+"""Throw-away clusters, each on a Unix socket in a private folder."""
+
+import contextlib
+import functools
+import math
+import os
+import re
+import shutil
+import signal
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Callable, Optional
+
+from spintools import EXTENSION
+from spintools.build.installation import Installation, find_postgres
+from spintools.build.module import ModuleBuild, build_for_sandbox
+from spintools.system import scratch
+from spintools.system.console import Failure, as_text, say
+from spintools.system.processes import Job, Word, capture, cpu_count, give_to_server_user, run, server_user
+
+# A cluster logs to this file, in the folder of its socket, where spinbench looks after a failure.
+LOG_NAME = "server.log"
+
+
+def forget_connection_settings() -> None:
+    """These would point our commands at another cluster, or change ours."""
+    for name in [name for name in os.environ if name.startswith("PG") and not name.startswith("PG_")]:
+        del os.environ[name]
+
+
+def check_setting(setting: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_.]*=[^\n]*", setting):
+        raise Failure(f"a setting must read NAME=VALUE, not: {setting}")
+    return setting
+
+
+def sql_text(text: str) -> str:
+    """An expression for this text that fits on one line, whatever it holds."""
+    return f"convert_from(decode('{text.encode().hex()}', 'hex'), 'UTF8')"
+
+
+@functools.cache
+def _settings_of(server: Path) -> set[str]:
+    """With the names of the libraries that it could load, which stand for their own settings too."""
+    described = as_text(capture([server, "--describe-config"]).stdout)
+    libraries = Installation(server.with_name("pg_config")).folder("pkglibdir").iterdir()
+    return {line.partition("\t")[0].lower() for line in described.splitlines()} | {file.stem for file in libraries}
+
+
+class Cluster:
+    def __init__(self, programs: Path, template: Optional["Cluster"] = None, patience: Optional[float] = None) -> None:
+        """Makes the cluster's files, anew or as a copy of a stopped cluster's.
+
+        A patched server may hang.  With "patience", a step that takes more seconds than that has failed.
+        """
+        self.patience: Optional[float] = template.patience if template else patience
+        self.programs = programs
+        self.server = programs / "postgres"
+        self.runner: list[Word] = []  # an emulator's command, to put in front of the server's
+        self.home = scratch.new_folder("cluster")
+        self.data = self.home / "data"
+        self.log = self.home / LOG_NAME
+        self.conninfo = f"host={self.home} port=5432 user=postgres dbname=postgres"
+        self._job: Optional[Job] = None
+        self.home.chmod(0o700)
+        give_to_server_user(self.home)
+        if template:
+            run(["cp", "-pR", template.data, self.data], "could not copy a cluster")
+        else:
+            options = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+            run([programs / "initdb", "-D", self.data, *options], patience=patience, cwd=self.home, **server_user())
+            self.configure("listen_addresses=", "port=5432", "fsync=off", "autovacuum=off", "max_connections=300")
+            self.configure(f"{EXTENSION}.disposable_cluster=on")
+        self.configure(f"unix_socket_directories={self.home}", f"max_worker_processes={max(80, 4 * cpu_count() + 16)}")
+
+    def configure(self, *settings: str) -> None:
+        with (self.data / "postgresql.conf").open("a", errors="surrogateescape") as file:
+            for name, _, value in (check_setting(setting).partition("=") for setting in settings):
+                quoted = value.replace("\\", "\\\\").replace("'", "''")
+                file.write(f"{name} = '{quoted}'\n")
+
+    def configure_where_known(self, settings: Sequence[str]) -> None:
+        """For settings of ours, of which a version or a build may lack some."""
+        known = _settings_of(self.programs / "postgres")
+        for setting in settings:
+            name, _, value = setting.partition("=")
+            if (value if name == "shared_preload_libraries" else name.partition(".")[0]) in known:
+                self.configure(setting)
+
+    def _is_ready(self) -> bool:
+        with contextlib.suppress(FileNotFoundError):
+            return (self.data / "postmaster.pid").read_bytes().rstrip().endswith(b"\nready")
+        return False
+
+    def start(self) -> None:
+        command = [*self.runner, self.server, "-D", self.data]
+
+        # The user's variables could change what an emulator does, and even their size moves the server's stack.
+        kept = {name: value for name, value in os.environ.items() if not self.runner or name == "LD_LIBRARY_PATH"}
+        command[0] = shutil.which(command[0]) or command[0]
+        with self.log.open("ab") as log:
+            self._job = Job(command, log, signal.SIGQUIT, cwd=self.home, env=kept, **server_user())
+        give_up_at = time.monotonic() + (self.patience or math.inf)
+        while not self._is_ready():
+            if self._job.wait(0.01) is not None or time.monotonic() > give_up_at:
+                raise Failure(f"the server did not start:\n{self.last_log_lines(10)}")
+
+    def stop(self) -> None:
+        """Shuts down cleanly."""
+        if self._job:
+            self._job.process.send_signal(signal.SIGINT)
+            if self._job.wait(self.patience) is None:
+                raise Failure("the server did not shut down")
+        self._job = None
+
+    def crash(self) -> None:
+        """Stops at once, for a cluster whose data is of no more use."""
+        if self._job:
+            self._job.process.send_signal(signal.SIGQUIT)
+            self._job.wait()
+        self._job = None
+
+    def remove(self) -> None:
+        self.stop()
+        shutil.rmtree(self.home)
+
+    def whole_log(self) -> str:
+        """For after a failure.  The postmaster logs a crash a moment after the connection is lost."""
+        time.sleep(0.3)
+        return as_text(self.log.read_bytes()) if self.log.exists() else ""
+
+    def last_log_lines(self, count: int) -> str:
+        return "\n".join(self.whole_log().splitlines()[-count:])
+
+    def psql(self, *arguments: Word) -> list[Word]:
+        return [self.programs / "psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-d", self.conninfo, *arguments]
+
+    def query(self, *statements: str) -> str:
+        words = [word for statement in statements for word in ("-c", statement)]
+        return run(self.psql("-A", "-t", *words), "a query failed", patience=self.patience).strip()
+
+    def require_known(self, settings: Sequence[str]) -> None:
+        """The server takes any name with a dot, whether or not a module reads it."""
+        load = f"DO $$ BEGIN LOAD '{EXTENSION}'; EXCEPTION WHEN undefined_file THEN END $$"
+        names = [name for name in (setting.partition("=")[0] for setting in settings) if "." in name]
+        known = self.query(load, "SELECT lower(name) FROM pg_settings").split() if names else []
+        for name in names:
+            if name.lower() not in known:
+                raise Failure(
+                    f"no loaded module has the setting {name}; check its spelling and shared_preload_libraries"
+                )
+
+    def require_huge_pages(self, copies: int) -> None:
+        """Before the start, for so many clusters like this one."""
+        if not Path("/proc/meminfo").exists():
+            return
+        memory = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
+        page_kb = int(memory.get("Hugepagesize", 2048))
+        free = int(memory.get("HugePages_Free", 0)) - int(memory.get("HugePages_Rsvd", 0))
+        settings = ["-c", "huge_pages=off", "-c", "log_min_messages=debug3"]
+        log = capture([self.server, "--single", "-D", self.data, *settings, "postgres"], cwd=self.home, **server_user())
+        size = max(map(int, re.findall(rb"IpcMemoryCreate\(size=(\d+)", log.stderr)), default=0)
+        needed = copies * (size // 1024 // page_kb + 1)
+        if needed > free:
+            raise Failure(
+                f"huge_pages=on needs {needed} free huge pages of {page_kb} kB for {copies} cluster(s), "
+                f"and there are {free}; as root, raise vm.nr_hugepages by {needed - free}"
+            )
+
+    def start_with(self, ours: Sequence[str], settings: Sequence[str] = (), copies: int = 1) -> None:
+        """ "settings" are the user's, and are checked.  "copies" of this cluster are yet to start."""
+        self.configure_where_known(ours)
+        self.configure(*settings)
+        if "huge_pages=on" in settings:
+            self.require_huge_pages(copies)
+        self.start()
+        self.require_known(settings)
+
+    def use(self) -> None:
+        """Points the psql, pgbench and spinbench that we run at this cluster."""
+        os.environ["PATH"] = f"{self.programs}:{os.environ['PATH']}"
+        os.environ.update(PGHOST=str(self.home), PGPORT="5432", PGUSER="postgres", PGDATABASE="postgres")
+
+
+def start_cluster(programs: Path, settings: Sequence[str] = (), ours: Sequence[str] = ()) -> Cluster:
+    cluster = Cluster(programs)
+    cluster.start_with(ours, settings)
+    cluster.query(f"CREATE EXTENSION {EXTENSION}")
+    return cluster
+
+
+def start_sandbox(
+    settings: Sequence[str] = (),
+    ours: Sequence[str] = (),
+    builder: Callable[[Installation], ModuleBuild] = build_for_sandbox,
+) -> tuple[ModuleBuild, Cluster]:
+    """All from a bare machine to a cluster in use."""
+    forget_connection_settings()
+    installation = find_postgres()
+    say(f"using {installation.ask('version')}")
+    build = builder(installation)
+    programs = build.install_in_shadow()
+    cluster = start_cluster(programs, settings, ours)
+    cluster.use()
+    return build, cluster

@@ -1,0 +1,65 @@
+"""Runs a server under the tracer, with workers that take turns at some locks or paths."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spintools.analyse.traces import Trace, Watched, read_traces
+from spintools.build.programs import Tracer
+from spintools.servers.cluster import Cluster, sql_text
+from spintools.system.console import Failure, as_text
+from spintools.system.processes import Job, give_to_server_user, run
+
+# Counting takes a whole number of the periods that paths have.  A scan only has to see what runs.
+_COUNTED_LAPS = 64
+_SCAN_LAPS = 8
+_SCAN_WORKERS = 4
+
+
+@dataclass(frozen=True)
+class Tracing:
+    tracer: Tracer
+    settings: Sequence[str]  # those that a server may lack
+    users_settings: Sequence[str]
+
+    def count(self, template: Cluster, name: str, shared: bool, workers: int) -> Trace:
+        """Each operation has a fresh cluster, so that its counts do not depend on what ran before it."""
+        return self._trace(template, [name], shared, workers, _COUNTED_LAPS, Watched())[0]
+
+    def scan(self, template: Cluster, names: Sequence[str], watched: Watched) -> list[Trace]:
+        return self._trace(template, names, False, _SCAN_WORKERS, _SCAN_LAPS, watched)
+
+    def _trace(
+        self, template: Cluster, names: Sequence[str], shared: bool, workers: int, laps: int, watched: Watched
+    ) -> list[Trace]:
+        cluster = Cluster(template.programs, template)
+        cluster.server = template.server
+        stream = cluster.home / "stream"
+        os.mkfifo(stream, 0o600)
+        give_to_server_user(stream)
+        cluster.runner = self.tracer.runner(stream)
+
+        # With no slot to spare, the workers get the same places in the process array every time.
+        cluster.configure_where_known(self.settings)
+        cluster.configure(*self.users_settings, f"max_worker_processes={workers}")
+        call = (
+            f"SELECT spinlock_trace(ARRAY[{', '.join(map(sql_text, names))}], {workers}, {laps}, "
+            f"spinlock_workload(think_ns => 0, pin => 'none', shared_pct => {100 * shared}))"
+        )
+
+        # The model sees the end of the stream once the server is gone and we have closed our end too.
+        with tempfile.NamedTemporaryFile(dir=cluster.home) as output:
+            with stream.open("r+b", buffering=0), stream.open("rb") as reading:
+                model = Job(self.tracer.model(), output, stdin=reading)
+                try:
+                    cluster.start()
+                    run(cluster.psql("-c", call), "the server fails under the tracer")
+                finally:
+                    cluster.crash()
+            status, text = model.wait(), as_text(Path(output.name).read_bytes())
+        cluster.remove()
+        if status != 0:
+            raise Failure(f"the model of caches failed: {text[-200:]}")
+        return read_traces(text, self.tracer.toolchain, watched)

@@ -1,0 +1,66 @@
+/*
+ * names.c
+ *	  The names that the server has given to places in shared memory.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "index.h"
+#include "names.h"
+
+static Index regions = {sizeof(Mark), sizeof(Mark)};
+static Index tranches = {offsetof(Mark, address), sizeof(Mark)};
+
+void
+note_name(const Mark *mark)
+{
+	if (mark->kind == MARK_REGION)
+		(void) index_entry(&regions, mark);
+	else if (mark->kind == MARK_TRANCHE)
+		*(Mark *) index_entry(&tranches, mark) = *mark;
+}
+
+static bool
+covers(const Mark *region, uint64_t place)
+{
+	return place >= region->address && place < region->address + region->length;
+}
+
+const Mark *
+region_at(uint64_t place)
+{
+	const Mark *before = NULL;
+
+	for (size_t i = regions.count; i-- > 0;)
+	{
+		const Mark *region = regions.entries[i];
+
+		if (covers(region, place))
+			return region;
+		if (file_of(region->address) == file_of(place) && region->address < place &&
+			(before == NULL || region->address > before->address))
+			before = region;
+	}
+	return before;
+}
+
+/* As two fields: the name, and the offset in the region. */
+void
+print_region(uint64_t place)
+{
+	const Mark *region = region_at(place);
+
+	if (region == NULL)
+		printf("\tunnamed memory\t%" PRIu64, offset_of(place));
+	else
+		printf("\t%s%s\t%" PRIu64, covers(region, place) ? "" : "unnamed, after ", region->name,
+			   place - region->address);
+}
+
+const char *
+tranche_name(uint16_t tranche)
+{
+	const Mark *known = index_entry(&tranches, &(Mark){MARK_TRANCHE, tranche});
+
+	return *known->name != '\0' ? known->name : "extension";
+}

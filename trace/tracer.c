@@ -1,0 +1,319 @@
+/*
+ * tracer.c
+ *	  A plugin for qemu-user that records what a worker's steps do.
+ *
+ * QEMU translates the server a block of instructions at a time, and lets us attach calls
+ * to each block and to each access to memory.  We only record, and model.c draws the
+ * conclusions.  src/common/trace_marks.h has what the extension tells us, and stream.h
+ * what we write.
+ *
+ * A step is one call of one function, so that nothing of the harness is counted.  We find
+ * its end, and the callers of each access, by keeping a stack of calls of our own.
+ *
+ * The attached calls make the server several times slower.  So a process has none until it
+ * says that it is a worker, and we then have QEMU translate everything again.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "qemu.h"
+#include "targets.h"
+
+#define DEEPEST_CALL 4096
+
+typedef struct Instruction
+{
+	uint64_t place;
+	uint16_t before_end; /* the instructions from this one to the end of its block */
+	uint8_t traits;
+} Instruction;
+
+typedef struct Block
+{
+	uint64_t start;
+	uint64_t end;
+	Work work; /* of running it once */
+	uint64_t counted_runs;
+	struct Block *next_counted;
+	const Instruction *last;
+	uint64_t last_start;
+	Instruction instructions[];
+} Block;
+
+typedef struct Call
+{
+	uint64_t returns_to;
+	uint64_t place;
+} Call;
+
+typedef enum State
+{
+	IDLE,
+	AWAITING_CALL,
+	IN_STEP
+} State;
+
+/* QEMU 9 dropped the first version of its interface, so the tools say which one to claim. */
+int qemu_plugin_version = PLUGIN_VERSION;
+
+static const Target *target;
+static bool is_worker;
+static Mark worker;
+
+static State state;
+static Mark step;
+static Mark *servers_mark;
+static Work work;
+static bool has_flipped;
+
+static Call calls[DEEPEST_CALL];
+static int depth;
+static int step_depth;
+static int lwlock_depth; /* at which an LWLock is being acquired, or 0 */
+static const Block *previous;
+static Block *counted_blocks;
+
+static void register_callbacks(PluginId id);
+
+static void
+put_mark(const Mark *mark)
+{
+	Mark copy = *mark;
+
+	copy.address = shared_place(mark->address);
+	put_record(&(Record){RECORD_MARK, .worker = worker.number}, &copy, sizeof(copy));
+}
+
+static void
+end_step(void)
+{
+	state = IDLE;
+	servers_mark->instructions = work.instructions;
+	put_record(&(Record){RECORD_STEP_END, .worker = worker.number, .work = work}, NULL, 0);
+	flush_records();
+}
+
+/* A return may skip frames, after a longjmp(), or not be taken. */
+static void
+follow_calls(const Block *block)
+{
+	int traits = previous != NULL ? previous->last->traits : 0;
+
+	if ((traits & IS_CALL) && block->start != previous->end && depth < DEEPEST_CALL)
+		calls[depth++] = (Call){previous->end, previous->last->place};
+	for (int frame = depth - 1; (traits & IS_RETURN) && frame >= 0; frame--)
+	{
+		if (calls[frame].returns_to == block->start)
+		{
+			depth = frame;
+			break;
+		}
+	}
+	if (depth < lwlock_depth)
+		lwlock_depth = 0;
+	for (int verb = 0; verb < LWLOCK_VERBS; verb++)
+		if (block->start == worker.lwlock_verbs[verb])
+			lwlock_depth = depth;
+}
+
+static void
+count_block(Block *block)
+{
+	if (previous != NULL && (previous->last->traits & IS_REPEATED) &&
+		block->start == previous->last_start)
+		return;
+	add_work(&work, &block->work, 1);
+	if ((step.purpose == STEP_FIRST_HALF || step.purpose == STEP_SECOND_HALF) &&
+		block->counted_runs++ == 0)
+	{
+		block->next_counted = counted_blocks;
+		counted_blocks = block;
+	}
+}
+
+/* The first atomic instruction has failed to get the lock by the time that its block has ended. */
+static void
+free_the_lock(void)
+{
+	char *lock = guest_memory(step.lock);
+	const char *flips = guest_memory(step.flips);
+
+	for (uint64_t i = 0; i < step.length; i++)
+		lock[i] = (char) (lock[i] ^ flips[i]);
+	has_flipped = true;
+}
+
+static void
+on_block(unsigned cpu, void *data)
+{
+	Block *block = data;
+
+	if (state == IDLE)
+		return;
+	follow_calls(block);
+	if (state == AWAITING_CALL && block->start == step.address)
+	{
+		state = IN_STEP;
+		step_depth = depth;
+	}
+	if (state == IN_STEP && depth < step_depth)
+		end_step();
+	if (state == IN_STEP && step.purpose == STEP_WITHDRAWAL && work.atomics > 0 && !has_flipped)
+		free_the_lock();
+	if (state == IN_STEP)
+		count_block(block);
+	previous = block;
+}
+
+static void
+on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
+{
+	const Instruction *instruction = data;
+	uint64_t place = state == IN_STEP ? shared_place(address) : 0;
+	Record record;
+
+	if (place == 0)
+		return;
+	record = (Record){RECORD_ACCESS, .worker = worker.number,
+					  .size = 1 << qemu_plugin_mem_size_shift(kind), .place = place};
+	record.time = work.instructions - instruction->before_end;
+	record.site.code[0] = instruction->place;
+	for (int i = 1; i < SITE_DEPTH && depth - i >= step_depth; i++)
+		record.site.code[i] = calls[depth - i].place;
+	if (instruction->traits & IS_ATOMIC)
+		record.flags = ACCESS_IS_ATOMIC;
+	if (record.flags != 0 || qemu_plugin_mem_is_store(kind))
+	{
+		record.flags |= ACCESS_WRITES;
+		memcpy(&record.value, guest_memory(address), record.size < 8 ? record.size : 8);
+	}
+	if ((record.flags & ACCESS_IS_ATOMIC) && lwlock_depth > 0)
+	{
+		record.flags |= ACCESS_TAKES_LWLOCK;
+		memcpy(&record.tranche, guest_memory(address - worker.tranche_distance), 2);
+	}
+	put_record(&record, NULL, 0);
+}
+
+static void
+on_translation(PluginId id, QemuBlock *theirs)
+{
+	size_t count = qemu_plugin_tb_n_insns(theirs);
+	QemuInstruction *first = qemu_plugin_tb_get_insn(theirs, 0);
+	Block *block;
+	uint64_t place;
+
+	if (qemu_plugin_insn_haddr(first) != NULL)
+		guest_base = (uintptr_t) qemu_plugin_insn_haddr(first) - qemu_plugin_insn_vaddr(first);
+	if (!is_worker)
+		return;
+	block = calloc(1, sizeof(Block) + count * sizeof(Instruction));
+	block->start = qemu_plugin_insn_vaddr(first);
+	place = code_place(block->start);
+	for (size_t i = 0; i < count; i++)
+	{
+		QemuInstruction *each = qemu_plugin_tb_get_insn(theirs, i);
+		uint64_t address = qemu_plugin_insn_vaddr(each);
+		int traits = target->classify(guest_memory(address), qemu_plugin_insn_size(each));
+
+		block->instructions[i] = (Instruction){place + address - block->start, count - i, traits};
+		block->last = &block->instructions[i];
+		block->last_start = address;
+		block->end = address + qemu_plugin_insn_size(each);
+		add_work(&block->work, &(Work){1, (traits & IS_ATOMIC) != 0, (traits & IS_FENCE) != 0}, 1);
+		qemu_plugin_register_vcpu_mem_cb(each, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
+										 &block->instructions[i]);
+	}
+	qemu_plugin_register_vcpu_tb_exec_cb(theirs, on_block, QEMU_NO_REGISTERS, block);
+}
+
+static void
+put_counted_blocks(void)
+{
+	for (; counted_blocks != NULL; counted_blocks = counted_blocks->next_counted)
+	{
+		Record record = {RECORD_BLOCK, .size = counted_blocks->end - counted_blocks->start,
+						 .place = counted_blocks->instructions[0].place};
+
+		add_work(&record.work, &counted_blocks->work, counted_blocks->counted_runs);
+		put_record(&record, NULL, 0);
+		counted_blocks->counted_runs = 0;
+	}
+}
+
+static void
+take_mark(PluginId id, Mark *mark)
+{
+	if (mark->kind == MARK_WORKER)
+	{
+		worker = *mark;
+		is_worker = true;
+		qemu_plugin_reset(id, register_callbacks);
+		return;
+	}
+	if (mark->kind == MARK_SIDE_END)
+		put_counted_blocks();
+	put_mark(mark);
+	if (mark->kind != MARK_STEP)
+	{
+		flush_records();
+		return;
+	}
+	step = *(servers_mark = mark);
+	state = AWAITING_CALL;
+	work = (Work){0};
+	depth = lwlock_depth = 0;
+	previous = NULL;
+	has_flipped = false;
+}
+
+/* A signal ends this too, so that the server can shut down. */
+static void
+hold_before_sleep(void)
+{
+	const volatile uint32_t *resume = guest_memory(step.resume);
+	uint32_t before = *resume;
+
+	end_step();
+	__atomic_fetch_add((uint32_t *) guest_memory(step.turn), 1, __ATOMIC_SEQ_CST);
+	while (*resume == before && usleep(5000) == 0)
+		;
+}
+
+static void
+on_syscall(PluginId id, unsigned cpu, int64_t number, uint64_t first, uint64_t second,
+		   uint64_t third, uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
+{
+	if ((int32_t) first == -1 && third == MARK_MAGIC)
+		take_mark(id, guest_memory(second));
+	else if (number == target->mmap_call || number == target->munmap_call)
+		forget_mappings();
+	else if (state == IN_STEP && step.purpose == STEP_WAIT)
+		hold_before_sleep();
+}
+
+static void
+register_callbacks(PluginId id)
+{
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+	qemu_plugin_register_vcpu_syscall_cb(id, on_syscall);
+}
+
+/* The one argument is "stream=PATH". */
+int
+qemu_plugin_install(PluginId id, const QemuInfo *info, int argc, char **argv)
+{
+	target = find_target(info->target_name);
+	if (target == NULL || argc != 1 || strchr(argv[0], '=') == NULL)
+	{
+		fprintf(stderr, "the tracer does not know the CPU %s, or lacks its stream\n",
+				info->target_name);
+		return 1;
+	}
+	stream_path = strdup(strchr(argv[0], '=') + 1);
+	register_callbacks(id);
+	return 0;
+}
