@@ -16,14 +16,14 @@ from spintools.system.suites import Tally
 
 def conda_environment(name: str, *packages: str) -> Path:
     """Returns its folder of programs."""
-    folder = cache.folder() / name
-    if not (folder / "complete").exists():
-        if not have("micromamba"):
-            raise Failure("micromamba is needed, for conda-forge's builds of PostgreSQL and of the Python linters")
-        run(["rm", "-rf", folder])
-        run(["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", *packages])
-        (folder / "complete").touch()
-    return folder / "bin"
+    entry = cache.Entry(name, cache.short_hash(packages))
+    with entry.filling(name):
+        if not entry.is_complete():
+            if not have("micromamba"):
+                raise Failure("micromamba is needed, for conda-forge's builds of PostgreSQL, QEMU and the linters")
+            run(["micromamba", "create", "-q", "-y", "-p", entry.path / "env", "-c", "conda-forge", *packages])
+            entry.complete()
+    return entry.path / "env/bin"
 
 
 def eventually(holds: Callable[[], object], seconds: float = 120) -> bool:

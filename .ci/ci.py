@@ -2,7 +2,7 @@
 
 Everything that gates a change, from a bare Debian machine.  The stages are
 emulated (lint, cross and guest), debian, conda, sanitizers (with fuzz) and
-scripts (packaging and patch).
+scripts (packaging, tracer, patch and readme).
 """
 
 import os
@@ -20,7 +20,7 @@ from spintools.system.processes import Command, in_parallel
 from spintools.system.suites import Tally, run_showing
 
 CLOSING_LINE = re.compile(r"^(\d+) passed, (\d+) failed\r?$", re.MULTILINE)
-SCRIPTS = ("lint", "cross", "guest", "packaging", "patch", "fuzz")
+SCRIPTS = ("lint", "cross", "guest", "packaging", "patch", "tracer", "readme", "fuzz")
 PROBES = "t/build/probe_paths.c"
 
 tally = Tally()
@@ -53,7 +53,7 @@ def tap_tests(*patterns: str) -> list[str]:
 
 
 def emulated() -> None:
-    packages.need_commands({"qemu-system-x86_64": "qemu-system-x86", "lscpu": "util-linux"})
+    packages.need_commands({"qemu-system-x86_64": "qemu-system-x86", "lscpu": "util-linux", "qemu-x86_64": "qemu-user"})
     side_by_side(["lint", "cross"], ["guest"])
 
 
@@ -85,8 +85,8 @@ def sanitizers() -> None:
 
 
 def scripts() -> None:
-    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "valgrind": "valgrind"})
-    side_by_side(["packaging"], ["patch"])
+    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "qemu-x86_64": "qemu-user"})
+    side_by_side(["packaging", "tracer"], ["patch", "readme"])
 
 
 STAGES: dict[str, Callable[[], None]] = {each.__name__: each for each in (emulated, debian, conda, sanitizers, scripts)}

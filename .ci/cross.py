@@ -59,7 +59,7 @@ def try_models(native: Installation, target: Architecture, models: dict[str, tup
     for number, (model, (delays, atomics)) in enumerate(models.items()):
         cluster = Cluster(native.folder("bindir"))
         cluster.server = target.emulated("postgres", f"-cpu {model}")
-        cluster.start_with(["jit=off"])
+        cluster.start_with([], ["jit=off"])
         cluster.query(f"CREATE EXTENSION {EXTENSION}")
         found = cluster.query("SELECT string_agg(delay, ' ') FROM spinlock_delays() WHERE available")
         tally.check(f"{model}: delays", found == f"default none {delays}", found)

@@ -8,6 +8,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+from spintools.build import programs
 from spintools.build.installation import find_postgres
 from spintools.build.module import fresh_build
 from spintools.system import cache, packages, scratch
@@ -77,7 +78,11 @@ def main(parts: list[str]) -> int:
     # Compiling would take the guest many minutes.
     build, staged = fresh_build(find_postgres()), scratch.new_folder("staged")
     run(build.make("install", f"DESTDIR={staged}"))
-    variables = [f"PG_CONFIG={build.installation.pg_config}", f"STAGED={staged}"]
+    variables = [
+        f"PG_CONFIG={build.installation.pg_config}",
+        f"STAGED={staged}",
+        f"SPINPLAN={programs.spinplan().parent}",
+    ]
     initramfs = make_initramfs(kernel, [*variables, f"{build.folder}/tools/launch", ".ci/in_guest.py", *parts])
     boot = ["-kernel", next(kernel.glob("boot/vmlinuz-*")), "-initrd", initramfs]
     return run_showing(["timeout", "1800", *shlex.split(MACHINE), *boot], lambda line: line.replace("\r", ""))[0]

@@ -1,4 +1,7 @@
-"""Runs inside the emulated machine of guest.py.  $STAGED holds the extension as the host has built and installed it."""
+"""Runs inside the emulated machine of guest.py.
+
+$STAGED holds the extension as the host has built and installed it, and $SPINPLAN is an entry of the host's cache.
+"""
 
 import os
 import re
@@ -12,8 +15,9 @@ from checks import Checks, eventually
 from spintools import PROJECT
 from spintools.build.installation import Installation, make_shadow
 from spintools.build.module import fresh_build
-from spintools.servers.cluster import Cluster, path_settings, start_cluster
-from spintools.system import scratch
+from spintools.servers.cluster import Cluster, start_cluster
+from spintools.servers.planning import Planner
+from spintools.system import cache, scratch
 from spintools.system.console import as_text
 from spintools.system.processes import capture, run
 
@@ -28,7 +32,7 @@ def reads(cluster: Cluster, name: str, sql: str, expected: str) -> None:
 
 def restart_with(cluster: Cluster, setting: str) -> None:
     cluster.stop()
-    cluster.start_with([setting])
+    cluster.start_with([], [setting])
 
 
 def cpus_of(pid: str) -> str:
@@ -116,7 +120,8 @@ def with_room_for_all_cpus(cluster: Cluster) -> None:
 
 def on_every_path(cluster: Cluster) -> None:
     cluster.stop()
-    cluster.start_with([*path_settings(cluster.programs), "shared_buffers=8MB", "max_worker_processes=120"])
+    ours = Planner(["tools/bench"], ["paths"]).ask().each("path_settings")
+    cluster.start_with(ours, ["shared_buffers=8MB", "max_worker_processes=120"])
     across = "spinlock_workload(think_ns => 0, pin => '0,1,24,47')"
     sql = f"""SELECT count(*), bool_and(acquisitions > 0)
         FROM spinlock_paths(), spinlock_run(name, 4, {across}, '200ms')"""
@@ -137,7 +142,7 @@ def a_short_survey(_cluster: Cluster) -> None:
         "tools/bench",
         0,
         [PROJECT / "tools/bench", *options],
-        {"PATH": f"{make.parent}:/usr/bin", "SPINLOCK_CACHE": "/run/cache"},
+        {"PATH": f"{make.parent}:/usr/bin"},
     )
     checks.says("describes the machine", r"usable_cpus=48.*sockets=2, numa_nodes=2.*same core: \d.*remote: \d")
     checks.says(
@@ -148,6 +153,8 @@ def a_short_survey(_cluster: Cluster) -> None:
 
 
 def main(names: list[str]) -> int:
+    os.environ["SPINLOCK_CACHE"] = "/run/cache"
+    run(["cp", "-R", os.environ["SPINPLAN"], cache.builds_folder()])
     root = scratch.new_folder("root")
     run(["cp", "-R", os.environ["STAGED"] + "/.", root])
     cluster = start_cluster(make_shadow(server, root))

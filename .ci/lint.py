@@ -6,6 +6,7 @@ from pathlib import Path
 
 from checks import conda_environment
 
+from spintools.build import programs
 from spintools.build.installation import Installation, find_postgres
 from spintools.build.module import fresh_build
 from spintools.system import packages
@@ -15,8 +16,12 @@ from spintools.system.suites import Tally
 
 WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter -Wno-missing-field-initializers"
 
-# The folders of src/, from the top down.  Those in one layer do not use each other.
-LAYERS = ("sql", "leader worker take", "operations", "segment scratch", "locks", "platform", "common")
+# Each part's folders, from the top down.  Those in one layer do not use each other.
+LAYERS = {
+    "src": ("sql", "leader worker take", "operations", "segment scratch", "locks", "platform", "common"),
+    "client": ("cli", "experiment", "catalogue report sides", "result", "support"),
+    "tools/spintools": ("commands", "servers", "analyse", "build", "intake", "system"),
+}
 
 tally = Tally()
 
@@ -45,22 +50,32 @@ def lock_loops() -> list[Path]:
 
 def lint_c(server: Installation) -> None:
     tally.check_runs("clang-format", ["clang-format", "--dry-run", "-Werror", *files("*.c", "*/**/*.[ch]")])
-    module = files("src/**/*.c", "t/tree/**/*.c", "test_*.c", "examples/*.c", "t/build/*_paths.c", "tools/**/*.c")
+    module = files("src/**/*.c", "t/tree/**/*.c", "test_*.c", "examples/*.c", "t/build/*_paths.c")
     tidy("module", server, [file for file in module if file.name != "timed_loop.c"])
     tidy("locks", server, lock_loops(), "-DLOCK_NAME=custom")
     tidy("programs", server, files("client/**/*.c", "t/unit/*.c", "bench/*.c"), "-DFRONTEND", '-DSPINBENCH_VERSION="0"')
+    tidy("tracer", server, files("trace/*.c"), "-DPLUGIN_VERSION=1")
+    tidy(
+        "spinplan",
+        server,
+        files("tools/spinplan/*.c"),
+        "-DFRONTEND",
+        f"-I{programs.spinplan().parent}",
+        "-Itools/spinplan",
+    )
     tidy("probe", server, files("t/build/ordering_probe.c"), '-DLOCK_HEADER="locks/ttas.h"')
 
 
-def check_layers() -> None:
-    rank = {folder: number for number, layer in enumerate(LAYERS) for folder in layer.split()}
-    wrong = [
-        f"{file} includes {used}/"
-        for file in files("src/*/**/*.[ch]")
-        for used in re.findall(r'#include "(\w+)/', file.read_text())
-        if used in rank and used != file.parts[1] and rank[used] <= rank[file.parts[1]]
+def check_layers(part: str) -> None:
+    rank = {folder: number for number, layer in enumerate(LAYERS[part]) for folder in layer.split()}
+    uses = [
+        (file, file.relative_to(part).parts[0], used)
+        for file in files(f"{part}/*/**/*.[ch]", f"{part}/*/*.py")
+        for used in re.findall(r'(?:#include "|from spintools\.|import spintools\.)(\w+)', file.read_text())
+        if used in rank
     ]
-    tally.check("each folder of src/ uses only those below it", not wrong, "\n".join(wrong))
+    wrong = [f"{file} uses {used}/" for file, own, used in uses if used != own and rank[used] <= rank[own]]
+    tally.check(f"each folder of {part}/ uses only those below it", uses and not wrong, "\n".join(wrong))
 
 
 def lint_scripts() -> None:
@@ -89,6 +104,7 @@ def main(_words: list[str]) -> int:
     flags = f"CFLAGS=-O2 -fPIC {WARNINGS} -Wno-sign-compare"
     tally.check_runs("clang -Werror", build.make("CC=clang", flags, "all", "t/unit/properties"))
     lint_c(build.installation)
-    check_layers()
+    for part in LAYERS:
+        check_layers(part)
     lint_scripts()
     return tally.finish()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import zipfile
 from pathlib import Path
@@ -77,6 +76,9 @@ def try_archive(build: ModuleBuild) -> None:
 
     cluster = start_cluster(build.install_in_shadow())
     connection = {"PGHOST": str(cluster.home), "PGPORT": "5432", "PGUSER": "postgres"}
+    without_perl = {"PERL5OPT": "-MNoSuchModule"}
+    checks.exits("make installcheck that cannot run TAP tests", 0, build.make("-n", "installcheck"), without_perl)
+    checks.says("says so", "TAP tests are left out")
     give_to_server_user(build.folder)
     command = build.make(
         "installcheck", "PROVE_TESTS=t/016_helpers.pl t/007_environment.pl", f"bindir={cluster.programs}"
@@ -111,20 +113,7 @@ def try_bench() -> None:
     checks.says("is pointed out", "unoptimized_build in")
 
 
-def try_counts(build: ModuleBuild) -> None:
-    """The counter is held against the disassembly of a step that has no branch."""
-    probes, saved = PROJECT / "t/build/probe_paths.c", scratch.folder() / "counts.json"
-    run(build.make(f"CUSTOM_PATH={probes}", "src/custom_path.o"))
-    listing = run(["objdump", "-d", "--no-show-raw-insn", build.folder / "src/custom_path.o"])
-    step = re.findall(r"(?s)<add_atomically_twice>:\n(.*?\tret)", listing)[0].splitlines()
-
-    command = ["tools/bench", "counts", "probe_counts", "s_lock", "lwlock", "snapshot", "--json", saved]
-    checks.exits("tools/bench counts", 0, command, {"CUSTOM_PATH": str(probes)})
-    rows = [section["rows"][0] for section in json.loads(saved.read_text())["sections"]]
-    checks.check("counts the instructions of the disassembly", rows[0]["baseline_instructions"] == len(step), rows[0])
-    atomics = [row["baseline_atomics"] for row in rows]
-    checks.check("and the atomics of it, of two locks and of a snapshot", atomics == [2, 1, 2, 2], atomics)
-
+def try_paths() -> None:
     command = ["tools/bench", "paths", "examples/xid_horizon.c", "wal_insert", "--workers", "1,2", "--duration", "20ms"]
     checks.exits("tools/bench paths", 0, command)
     checks.says("sweeps the example and a path that writes", r"xid_horizon 2 \d.* wal_insert 2 \d")
@@ -135,7 +124,7 @@ def try_counts(build: ModuleBuild) -> None:
 def try_sandbox_and_ab(pg_config: str) -> None:
     command = ["tools/sandbox", "-c", "cluster_name=it's", "sh", "-c", 'psql -c "SHOW cluster_name"; exit 7']
     checks.exits("tools/sandbox passes a status on", 7, command)
-    checks.says("and a setting", "it's")
+    checks.says("and a setting, and says that the extension is there", "already has the extension.* it's")
     checks.exits("it takes a loaded module's", 0, ["tools/sandbox", "-c", f"{EXTENSION}.starvation_limit=1s", "true"])
     checks.exits(
         "and refuses one that nothing reads", 255, ["tools/sandbox", "-c", "pg_stat_statements.save=on", "true"]
@@ -172,8 +161,7 @@ def try_set_up() -> None:
 def main(_words: list[str]) -> int:
     forget_connection_settings()
     server = find_postgres()
-    archive = unpack_archive(server)
-    try_archive(archive)
+    try_archive(unpack_archive(server))
 
     # The tools run from a clone in a path with spaces.
     clone, temporary = scratch.folder() / "a clone", scratch.new_folder("t")
@@ -182,7 +170,7 @@ def main(_words: list[str]) -> int:
     give_to_server_user(temporary)
     os.environ.update(TMPDIR=str(temporary), PGHOST="/nowhere")
     try_bench()
-    try_counts(archive)
+    try_paths()
     try_sandbox_and_ab(str(server.pg_config))
     try_set_up()
     checks.check("the clone is untouched", not run(["git", "status", "--porcelain", "--ignored"]))

@@ -3,6 +3,7 @@
 import csv
 import filecmp
 import json
+import math
 import os
 import re
 import shutil
@@ -129,7 +130,7 @@ def tree_state() -> list[tuple[Path, int]]:
 
 
 def has_no_builds() -> bool:
-    return not os.listdir(cache.builds_folder())
+    return not any(cache.builds_folder().glob("server-*"))
 
 
 def try_refusals() -> None:
@@ -137,7 +138,7 @@ def try_refusals() -> None:
     checks.says("has the compiler's error", "does not compile: s_lock.c:.*nonsense")
     checks.lacks("before anything is built", "building")
     checks.exits("a budget that is too short", 255, tool(patch("slow"), "--pgbench", "--time-budget", "40s"))
-    checks.says("is refused at once", r"^patch: error: --time-budget is too short: this needs at least \d+ s")
+    checks.says("is refused at once", r"^spinbench: error: --time-budget is too short: this needs at least \d+ s")
     checks.exits("a disk that is too small", 255, tool(patch("slow"), "--pgbench", "--scale", "99999"))
     checks.says("likewise", r"^patch: error: this needs about [\d.]+ GB")
     checks.exits("a full disk", 255, ["sh", "-c", 'trap "" XFSZ; ulimit -f 20; exec "$@"', "sh", *tool(patch("slow"))])
@@ -165,8 +166,17 @@ def try_one_server() -> None:
         "names the base, the patch and the way", r"Base: commit \w{12}.*Patch: slow.patch .*inside one unpatched"
     )
     checks.says("opens with the loss", "Answers( - CAUTION[^-]*)? - The patch is slower than the base")
-    checks.says("says how exact its control is", r"control.*(no difference \(no change beyond|shows a difference)")
-    checks.says("has the rows, their counts and a control", r"instr. atomics spin_alone 1 -.*spin_sleep .*spin_control")
+    control = json.loads(saved.read_text())["sections"][-1]["rows"][0]
+    bound = re.search(r"control shows no difference \(no change beyond ([\d.]+)%", " ".join(checks.output.split()))
+    widest = max(abs(float(control[end])) for end in ("low_pct", "high_pct"))
+    checks.check(
+        "says how exact its control is",
+        math.isclose(float(bound[1]), widest, rel_tol=0.1, abs_tol=0.1)
+        if bound
+        else control["verdict"] in ("faster", "slower") or widest > 50,
+        checks.output,
+    )
+    checks.says("has the rows, their counts and a control", r"spin_alone 1 -.*spin_sleep .*spin_control.* instr")
     checks.lacks("of the spinlock alone, and none crowded at given counts", "lw_|spin_crowded")
     report = re.sub(r"(?m)^(patch|spinbench): .*\n", "", checks.output)
     checks.check("fits a screen", len(report.splitlines()) <= 60, report)
@@ -183,7 +193,7 @@ def try_one_server() -> None:
     command = tool(patch("lwlock"), *QUICK, "--shared-pct", "0,100", "--time-budget", "5min")
     checks.exits("workloads of the user's", 0, command)
     checks.says("are timed", r"shared_pct=0 1 -\d\d.* shared_pct=100 1 -\d\d")
-    checks.says("and the budget is repeated as it was given", "To repeat: .*--time-budget 5min")
+    checks.says("and the budget is repeated as it was given", "To repeat: .*--time-budget.5min")
     checks.exits("a header, and a function that no lock row runs", 0, tool(patch("header-and-more"), *ONE_INSTANCE))
     checks.says("has that function named", "Not run: LWLockUnused")
     checks.exits("a patch to the first spins_per_delay", 0, tool(patch("first-spins"), "--dry-run"))
@@ -199,17 +209,17 @@ def try_counts_and_versions() -> None:
     checks.check("the JSON has both counts", (row["baseline_atomics"], row["candidate_atomics"]) == (2, 3), row)
     checks.check("and so has the CSV", next(csv.DictReader(table.open()))["candidate_atomics"] == "3")
 
-    without = scratch.new_folder("no-valgrind")
+    without = scratch.new_folder("no-qemu")
     link_missing(Path("/usr/bin"), without)
-    for name in ("valgrind", "apt-get"):
+    for name in ("qemu-x86_64", "apt-get"):
         (without / name).unlink()
     command = tool(patch("one-atomic"), "--vs", patch("lwlock"), "--rows", "lw_alone", *QUICK, "--plot", picture)
-    checks.exits("two versions, with no valgrind", 0, command, {"PATH": str(without)})
+    checks.exits("two versions, with no QEMU", 0, command, {"PATH": str(without)})
     checks.says(
         "have a column each, and only the row asked for", r"row n one-atomic lwlock lw_alone\S* 1 [^_]* lw_control"
     )
     checks.says("the answers name the best", "one-atomic is the best in lw_alone")
-    checks.says("the report says why it has no counts", "No counts: .*valgrind")
+    checks.says("the report says why it has no counts", "No counts: install qemu-x86_64")
     checks.check("and the plot has both", "one-atomic" in picture.read_text() and "lwlock" in picture.read_text())
 
 
@@ -292,14 +302,14 @@ def objects_of(build: ServerBuild) -> list[str]:
 def try_incremental_builds() -> None:
     tree = open_tree(".", "")
     base = BaseBuild(tree, BuildOptions("", ["--for-a-comparison"]))
-    with cache.locked():
+    with base.entry.filling(base.name):
         base.prepare()
         base.build()
         for name in ("struct", "flags", "common", "generated"):
             change = apply_series(tree, read_series([str(patch(name))]))
             copied, clean = PatchedBuild(base, change), PatchedBuild(base, change)
-            clean.entry = clean.entry.with_name(f"clean-{name}")
-            clean.source, clean.starts_afresh = clean.entry / "source", lambda: True
+            ServerBuild.__init__(clean, name, f"clean-{name}", base.options, base.prefix)
+            clean.starts_afresh = lambda: True
             copied.build()
             clean.build()
             names = objects_of(clean)
@@ -314,14 +324,17 @@ def try_incremental_builds() -> None:
             checks.check("and keeps the objects that do not depend on the change", kept)
 
 
-def main(_words: list[str]) -> int:
+def set_up() -> None:
     forget_connection_settings()
     server = find_postgres()
-    packages.need_commands({"git": "git", "gnuplot": "gnuplot-nox", "valgrind": "valgrind"})
+    packages.need_commands({"git": "git", "gnuplot": "gnuplot-nox", "qemu-x86_64": "qemu-user"})
     make_tree(server)
     os.environ.update(REAL_PG_CONFIG=str(server.pg_config), HANGING=str(scratch.folder() / "hanging"))
     os.environ.update(SPINLOCK_CACHE=str(scratch.new_folder("cache")), TMPDIR=str(scratch.new_folder("t")))
 
+
+def main(_words: list[str]) -> int:
+    set_up()
     before = tree_state()
     try_refusals()
     try_one_server()

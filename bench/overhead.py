@@ -10,13 +10,14 @@ from parts import show
 from spintools import PROJECT
 from spintools.servers.cluster import start_sandbox
 from spintools.system import packages, scratch
-from spintools.system.arguments import exit_with_help
+from spintools.system.arguments import only_own_options
+from spintools.system.console import Failure
 from spintools.system.processes import run
 
 
 def main(words: list[str]) -> int:
-    if words:
-        exit_with_help(__doc__)
+    if only_own_options(words, __doc__).others:
+        raise Failure("this takes no arguments")
     _, cluster = start_sandbox(["client_min_messages=warning", "max_worker_processes=1010"])
     packages.need_header("ck_spinlock.h", "libck-dev")
     bare_loop = scratch.folder() / "bare_loop"

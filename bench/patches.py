@@ -17,7 +17,7 @@ import statistics
 from pathlib import Path
 from typing import Any
 
-from parts import run_parts
+from parts import built_in_paths, run_parts
 
 from spintools import PROJECT
 from spintools.system import scratch
@@ -92,7 +92,7 @@ def harmless(tree: str) -> None:
 
 
 def on_every_path(tree: str, edited: dict[str, str], *options: str) -> list[dict[str, Any]]:
-    return measure(tree, edited, "--rows", ",".join(path.name for path in rows.built_in_paths()), *options)
+    return measure(tree, edited, "--rows", ",".join(built_in_paths()), *options)
 
 
 def quiet(tree: str) -> None:

@@ -23,7 +23,8 @@ from spintools import PROJECT
 from spintools.build.installation import find_postgres
 from spintools.build.module import fresh_build
 from spintools.servers.cluster import Cluster, forget_connection_settings
-from spintools.servers.instances import Instances, SideSetup, Sizes, Template, connection_options, start_instances
+from spintools.servers.instances import Instances, SideSetup, Template, connection_options, start_instances
+from spintools.servers.planning import Planner
 from spintools.system import scratch
 from spintools.system.processes import cpu_count, run
 
@@ -34,7 +35,8 @@ def set_up() -> list[Instances]:
     forget_connection_settings()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     side = SideSetup([Template(fresh_build(find_postgres()), 1).fill()], [])
-    pairs = list(start_instances((side, side), Sizes(6, clients=500, scale=1)))
+    needs = Planner(["bench/servers"], ["servers", "--clients=500", "--scale=1", "--", "-S"]).ask()
+    pairs = list(start_instances((side, side), 6, needs.each("instance_settings")))
     pairs[0][0].use()
     return pairs
 

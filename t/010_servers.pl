@@ -45,9 +45,9 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
-my $question = '"title": "t", "sides": ["s_lock", "s_lock"], "two_servers": true';
-write_files($folder, 'plan.json' => qq/{"command": ["tool"], "questions": [{$question}, {$question, "control": true}]}/);
-$job = run_command(qw(spinbench patch --rounds 4 --duration 20ms --workers 1 --json), "$folder/control.json", "--plan=$folder/plan.json", (@sides) x 4);
+write_files($folder, facts => "command\ttool\nversions\tv1\nserver_files\ta.c\nchanged_locks\ts_lock\nwhy_two_servers\tit is a test\nstage\t5\n");
+$job = run_command(qw(spinbench patch --rows spin_alone --rounds 4 --duration 20ms --instances 4 --json),
+	"$folder/control.json", "--facts=$folder/facts", (@sides) x 4);
 is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @{ read_json("$folder/control.json")->{sections} } ],
 	[ 4, 2 ], q{a control's pairs share no instance}) or diag $job->{err};
 

@@ -1,5 +1,6 @@
 # What users wrote against a release, or stored with it, keeps working.  Each
-# release wrote the files in its folder of t/fixtures, and they must never be edited.
+# release wrote the files in its folder of t/fixtures.  Results are cut down to the rows
+# that bring a new key, with a line for each; no value in them may ever be edited.
 use strict;
 use warnings;
 
@@ -8,9 +9,10 @@ use List::Util qw(uniq);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use SpinTest qw(start_node query run_command read_json);
 use Test::More;
+use Text::ParseWords qw(parse_line);
 
 my $node = start_node('release');
-my @releases = qw(1.0 1.1);
+my @releases = qw(1.0 1.1 1.2);
 my $folder = PostgreSQL::Test::Utils::tempdir();
 my $functions = q{FROM pg_proc WHERE probin = 'test_spinlock_contention'};
 
@@ -41,6 +43,7 @@ sub as_alice
 
 is(substr(sha256_hex(slurp_file('test_spinlock_contention--1.0.sql')), 0, 16), '562049bd7874ba10', 'the script of 1.0 is as released');
 is(substr(sha256_hex(slurp_file('test_spinlock_contention--1.0--1.1.sql')), 0, 16), '7def47bd44fa771c', 'and that of 1.1');
+is(substr(sha256_hex(slurp_file('test_spinlock_contention--1.1--1.2.sql')), 0, 16), 'eb946953f8c169dd', 'and of 1.2');
 
 my %signatures = map { ($_ => 1) } split /\n/,
   query($node, "SELECT format('%s(%s) -> %s', proname, pg_get_function_arguments(oid), pg_get_function_result(oid)) $functions");
@@ -58,28 +61,22 @@ for my $release (@releases)
 {
 	my ($restored, $kept) = map { $_ . $release =~ tr/./_/r } qw(restored kept);
 	my ($dump, $append) = map { "t/fixtures/$release/$_.sql" } qw(dump append);
-	my $table = $release eq '1.0' ? 'comparisons' : 'until';
+	my $rows = {
+		'1.0' => 'count(*), min((candidate_workload).think_ns) FROM comparisons',
+		'1.1' => 'count(*), min((candidate_workload).think_ns) FROM until',
+		'1.2' => 'count(*), min((workload).think_ns) FROM sweeps'
+	}->{$release};
 
 	query($node, "CREATE DATABASE $restored; CREATE DATABASE $kept");
 	runs("$release: a dump restores", psql_in($restored, '-f', $dump));
 	runs("$release: a script appends to its tables", psql_in($restored, '-f', $append));
-	is($node->safe_psql($restored, "SELECT count(*), min((candidate_workload).think_ns) FROM $table"), '2|210', "$release: old and new rows lie together");
+	is($node->safe_psql($restored, "SELECT $rows"), '2|210', "$release: old and new rows lie together");
 	runs("$release: its grants let a user run spinbench", as_alice($restored, qw(compare s_lock tas)));
 
 	$node->safe_psql($kept, "CREATE EXTENSION test_spinlock_contention VERSION '$release'");
 	runs("$release: a database at that version takes the dump", psql_in($kept, '-f', $dump));
 	runs("$release: and the new library serves every function there", psql_in($kept, '-f', $append));
-	runs("$release: spinbench run needs no more", as_alice($kept, 'run'));
-	if ($release eq '1.0')
-	{
-		like(run_command(as_alice($kept, qw(compare s_lock tas)))->{err}, qr/ALTER EXTENSION test_spinlock_contention UPDATE/, 'other commands name the upgrade');
-	}
-	else
-	{
-		runs("$release: nor does compare", as_alice($kept, qw(compare s_lock tas)));
-	}
-
-	like(run_command(as_alice($kept, 'paths'))->{err}, qr/ALTER EXTENSION test_spinlock_contention UPDATE/, "$release: paths names the upgrade");
+	like(run_command(as_alice($kept, 'run'))->{err}, qr/ALTER EXTENSION test_spinlock_contention UPDATE/, "$release: spinbench names the upgrade");
 
 	$node->safe_psql($kept, q{CREATE VIEW quick AS SELECT * FROM spinlock_run('tas', 1, duration => '4ms');
 		GRANT SELECT ON quick TO alice; ALTER EXTENSION test_spinlock_contention UPDATE});
@@ -93,13 +90,21 @@ cmp_ok(scalar @files, '>=', 13, 'there are result files of every kind');
 for my $file (@files)
 {
 	my $report = run_command('spinbench', 'report', '--full', $file, '--csv', "$folder/out.csv", '--plot', "$folder/out.svg");
-	my %shown = map { ($_ => 1) } split /[\s,]+|[.][.]/, $report->{out};
-	my @figures = map { split /[\s,]+|[.][.]/ } grep { /^ +[\w\/]+  +\S*\d/ } split /\n/, slurp_file($file =~ s/json$/txt/r);
-	my $rows = map { @{ $_->{rows} } } @{ read_json($file)->{sections} };
+	my ($header, @lines) = map { [ parse_line(q{,}, 0, $_) ] } split /\r\n/, slurp_file("$folder/out.csv") =~ s/['\\]//gr;
+	my @rows = map { @{ $_->{rows} } } @{ read_json($file)->{sections} };
+	my ($compared, @lost) = (0);
 
 	is($report->{status}, 0, "$file reads") or diag $report->{err};
-	is_deeply([ @figures > 5, grep { /\d/ && !$shown{$_} } @figures ], [1], "$file: with every figure of its tables");
-	is(scalar(() = slurp_file("$folder/out.csv") =~ /\r\n/g), 1 + $rows, "$file: and every row in the CSV");
+	is(scalar @lines, scalar @rows, "$file: with every row");
+	for my $number (keys @rows)
+	{
+		my %read = map { ($header->[$_] => $lines[$number][$_]) } keys @{$header};
+		my @figures = grep { !ref $rows[$number]{$_} && ($rows[$number]{$_} // q{}) =~ /^-?\d/ } keys %{ $rows[$number] };
+
+		$compared += @figures;
+		push @lost, grep { ($read{$_} // q{}) eq q{} || abs($read{$_} - $rows[$number]{$_}) > 1e-5 * abs $read{$_} } @figures;
+	}
+	is_deeply([ $compared > 5, @lost ], [1], "$file: and every figure") or diag "@lost";
 }
 like(slurp_file("$folder/out.csv"), qr/\A\Q$_\E[,\r]/, q{the CSV's columns keep their places}) for lines_of('csv_columns.txt');
 
@@ -108,7 +113,7 @@ my %values = (
 	clients => 1, duration => '1s', 'time-budget' => '1min', confidence => 0.9, rounds => 2, 'candidate-set' => 'hold_ns=1',
 	pattern => 'ring', 'queue-size' => 999, pin => 'none', stall => 'yield', json => "$folder/a.json", csv => "$folder/a.csv",
 	plot => "$folder/a.svg", dbname => 'postgres', host => $node->host, port => $node->port, username => query($node, 'SELECT user'),
-	map { ($_ => undef) } qw(dry-run colocate sample-waits fail-if-slower no-password password version help));
+	map { ($_ => undef) } qw(full dry-run colocate sample-waits fail-if-slower no-password password version help));
 my @options = uniq map { substr $_, 2 } lines_of('options.txt');
 my @compare = map { ("--$_", exists $values{$_} ? $values{$_} // () : 1) } grep { !/^(?:clients|password|version|help|baseline|candidate|profile|precision)$/ } @options;
 my @servers = map { ("--$_", $node->connstr('postgres')) } qw(baseline candidate);
@@ -122,7 +127,7 @@ like(run_command(qw(spinbench report --password -W -w -h x -p 1 -U x -d x none))
 # The scripts read their options before they build, and here find no PostgreSQL to build for.
 local $ENV{PG_CONFIG} = '/nowhere';
 for my $command (
-	[qw(tools/sandbox -c a=b -- true)], [qw(tools/bench --time-budget=1min)], [qw(tools/bench run)], [qw(tools/test t/x.pl)],
+	[qw(tools/sandbox -c a=b -- true)], [qw(tools/bench --time-budget=1min)], [qw(tools/bench run)], [qw(tools/test t/012_docs.pl)],
 	[qw(tools/ab -a a=b -b a=b -c a=b -ca=b --instances=2 --scale 1 --time-budget 1min /nowhere /nowhere --workers 1)])
 {
 	like(run_command(@{$command})->{err}, qr{no such pg_config: /nowhere}, "@{$command}");
@@ -132,11 +137,12 @@ for my $command (
 # tools/patch gets as far as the tree.
 my %of_patch = (
 	tree => '/nowhere', base => 'HEAD', configure => '--enable-debug', cflags => '-g', instances => 2, scale => 1, 'hold-ns' => '0,50',
+	vs => 'other.patch', rows => 'spin_alone', with => 'examples/xid_horizon.c',
 	map { ($_ => undef) } qw(two-servers pgbench profile clear-cache));
 my @for_patch = map { m{^tools/patch --(.*)} } lines_of('tool_options.txt');
 my %all_values = (%values, %of_patch);
 my @arguments = map { ("--$_", exists $all_values{$_} ? $all_values{$_} // () : 1) }
-  grep { !/^(?:version|help|baseline|candidate|candidate-set|dbname|precision|profile|clear-cache)$/ } @for_patch, @options;
+  grep { !/^(?:version|help|baseline|candidate|candidate-set|dbname|precision|profile|clear-cache|show-diff|counts-only)$/ } @for_patch, @options;
 like(run_command(qw(tools/patch -c a=b my.patch), @arguments, qw(-- -S))->{err}, qr{--tree names no folder: /nowhere}, 'every option of tools/patch');
 
 done_testing();

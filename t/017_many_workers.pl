@@ -10,9 +10,9 @@ use Test::More;
 my $node = start_node('many_workers', 'max_worker_processes = 200');
 my $file = PostgreSQL::Test::Utils::tempdir() . '/many.json';
 
-spinbench($node, qw(compare none none --workers 192 --rounds 2 --duration 4ms --json), $file);
+spinbench($node, qw(compare s_lock lwlock --workers 192 --rounds 2 --duration 4ms --json), $file);
 is_deeply([ map { ($_->{workers}, scalar @{ $_->{candidate_samples} }) } @{ read_json($file)->{sections}[0]{rows} } ],
-	[ 192, 2 ], 'a comparison with 192 workers');
+	[ 192, 2 ], 'a comparison of real locks with 192 workers');
 
 nothing_left($node, 'it');
 no_crash($node);

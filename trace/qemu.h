@@ -33,6 +33,9 @@ extern void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSyscall *);
 extern void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, QemuBlock *));
 extern void qemu_plugin_register_vcpu_tb_exec_cb(QemuBlock *, void (*)(unsigned cpu, void *data),
 												 int registers, void *data);
+extern void qemu_plugin_register_vcpu_insn_exec_cb(QemuInstruction *,
+												   void (*)(unsigned cpu, void *data),
+												   int registers, void *data);
 extern void qemu_plugin_register_vcpu_mem_cb(QemuInstruction *, OnAccess *, int registers,
 											 int accesses, void *data);
 extern size_t qemu_plugin_tb_n_insns(const QemuBlock *);

@@ -23,6 +23,8 @@
 #include "targets.h"
 
 #define DEEPEST_CALL 4096
+#define SMALLEST_PAGE 4096
+#define LONGEST_INSTRUCTION 15
 
 typedef struct Instruction
 {
@@ -198,24 +200,18 @@ on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
 	put_record(&record, NULL, 0);
 }
 
-static void
-on_translation(PluginId id, QemuBlock *theirs)
+/* Of QEMU's instructions from number "first" on. */
+static Block *
+new_block(QemuBlock *theirs, size_t first, size_t count)
 {
-	size_t count = qemu_plugin_tb_n_insns(theirs);
-	QemuInstruction *first = qemu_plugin_tb_get_insn(theirs, 0);
-	Block *block;
+	Block *block = calloc(1, sizeof(Block) + count * sizeof(Instruction));
 	uint64_t place;
 
-	if (qemu_plugin_insn_haddr(first) != NULL)
-		guest_base = (uintptr_t) qemu_plugin_insn_haddr(first) - qemu_plugin_insn_vaddr(first);
-	if (!is_worker)
-		return;
-	block = calloc(1, sizeof(Block) + count * sizeof(Instruction));
-	block->start = qemu_plugin_insn_vaddr(first);
+	block->start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(theirs, first));
 	place = code_place(block->start);
 	for (size_t i = 0; i < count; i++)
 	{
-		QemuInstruction *each = qemu_plugin_tb_get_insn(theirs, i);
+		QemuInstruction *each = qemu_plugin_tb_get_insn(theirs, first + i);
 		uint64_t address = qemu_plugin_insn_vaddr(each);
 		int traits = target->classify(guest_memory(address), qemu_plugin_insn_size(each));
 
@@ -227,7 +223,31 @@ on_translation(PluginId id, QemuBlock *theirs)
 		qemu_plugin_register_vcpu_mem_cb(each, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
 										 &block->instructions[i]);
 	}
-	qemu_plugin_register_vcpu_tb_exec_cb(theirs, on_block, QEMU_NO_REGISTERS, block);
+	return block;
+}
+
+/*
+ * An x86 instruction that crosses into the next page is listed as the last of its block, but
+ * QEMU then leaves it for a block of its own.  Counts would so depend on where the linker has
+ * put the code.  A last instruction that may be such a one is counted only when it runs.
+ */
+static void
+on_translation(PluginId id, QemuBlock *theirs)
+{
+	size_t count = qemu_plugin_tb_n_insns(theirs);
+	QemuInstruction *first = qemu_plugin_tb_get_insn(theirs, 0);
+	QemuInstruction *last = qemu_plugin_tb_get_insn(theirs, count - 1);
+
+	if (qemu_plugin_insn_haddr(first) != NULL)
+		guest_base = (uintptr_t) qemu_plugin_insn_haddr(first) - qemu_plugin_insn_vaddr(first);
+	if (!is_worker)
+		return;
+	if (count > 1 &&
+		qemu_plugin_insn_vaddr(last) % SMALLEST_PAGE > SMALLEST_PAGE - LONGEST_INSTRUCTION)
+		qemu_plugin_register_vcpu_insn_exec_cb(last, on_block, QEMU_NO_REGISTERS,
+											   new_block(theirs, --count, 1));
+	qemu_plugin_register_vcpu_tb_exec_cb(theirs, on_block, QEMU_NO_REGISTERS,
+										 new_block(theirs, 0, count));
 }
 
 static void

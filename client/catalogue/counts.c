@@ -10,8 +10,7 @@
 
 #define MOST_FUNCTIONS 20
 
-/* Of each side and kind.  Rarer ones are what is left of something like a new WAL page. */
-#define MOST_SPOTS 24
+/* Rarer spots are what is left of something like a new WAL page. */
 #define LEAST_TIMES 0.02
 
 /* A lock is counted in the mode that it takes most, and not at all if a list of workloads has both. */
@@ -121,15 +120,9 @@ add_function_changes(Section *section, const Trace *traces[2])
 static void
 add_spots(Section *section, const Trace *trace, int side)
 {
-	Shares taken = {0};
-
 	for_each(spot, &trace->spots)
-	{
-		if (spot->times < LEAST_TIMES || share_of(&taken, spot->kind) == MOST_SPOTS)
-			continue;
-		add_share(&taken, spot->kind, 1);
-		list_add(&section->spots, *spot)->side = side;
-	}
+		if (spot->times >= LEAST_TIMES)
+			list_add(&section->spots, *spot)->side = side;
 }
 
 void

@@ -12,6 +12,7 @@
 #include "report/text_parts.h"
 
 #define MOST_NAMED 3
+#define LEAST_SHOWN 0.4
 
 /* A change in instructions is given in percent too, from this size on. */
 #define NOTABLE_PCT 1
@@ -38,8 +39,9 @@ is_counted(const Section *section)
 static bool
 any_count_differs(const Section *section)
 {
-	for_each_count(count) if (count_differs(figures_of(section, 0), figures_of(section, 1),
-											count)) return true;
+	for_each_count(count)
+		if (count_differs(figures_of(section, 0), figures_of(section, 1), count))
+			return true;
 	return false;
 }
 
@@ -90,13 +92,14 @@ count_cell(const Section *section, const Figure *count, Shown *shown)
 					differs ? ">" : "", differs ? as_exact(figure_value(after, count)) : "");
 }
 
+/* A count that is near 0 in every row, on both sides, says nothing. */
 static bool
 is_worth_a_column(const Sections *sections, const Figure *count)
 {
 	for_each(section, sections)
-		for (int side = 0; side < 2; side++)
-			if (figure_value(figures_of(*section, side), count) >= count->least_change)
-				return true;
+		if (figure_value(figures_of(*section, 0), count) >= LEAST_SHOWN ||
+			count_differs(figures_of(*section, 0), figures_of(*section, 1), count))
+			return true;
 	return false;
 }
 
@@ -114,12 +117,15 @@ put_counts_table(StringInfo out, const Result *result, const char *lead, Shown *
 	if (sections.count == 0)
 		return 0;
 	add_table_row(&table, psprintf("%sper operation", lead));
-	for_each_count(count) if (is_worth_a_column(&sections, count)) add_cell(&table, count->heading);
+	for_each_count(count)
+		if (is_worth_a_column(&sections, count))
+			add_cell(&table, count->heading);
 	for_each(section, &sections)
 	{
 		add_table_row(&table, counted_label(result, *section));
-		for_each_count(count) if (is_worth_a_column(&sections, count))
-			add_cell(&table, count_cell(*section, count, shown));
+		for_each_count(count)
+			if (is_worth_a_column(&sections, count))
+				add_cell(&table, count_cell(*section, count, shown));
 	}
 	end_line(out);
 	put_table(out, &table);
@@ -219,7 +225,8 @@ put_count_answers(StringInfo out, const Result *result)
 
 	if (sections.count == 0 || isnan(figures_of(sections.items[0], 1)->instructions))
 		return;
-	for_each_count(count) appendStringInfoString(text, changes_in(result, &sections, count));
+	for_each_count(count)
+		appendStringInfoString(text, changes_in(result, &sections, count));
 	has_changes = text->len > 0;
 	for_each(section, &sections)
 		for_each(function, &(*section)->count_functions)
@@ -246,12 +253,14 @@ put_count_details(StringInfo out, const Section *section)
 		const Figures *figures = figures_of(section, side);
 		Words parts = {0};
 
-		for_each_count(count) if (!isnan(figure_value(figures, count)))(void)
-			list_add(&parts,
-					 psprintf("%s %s%s", as_exact(figure_value(figures, count)), count->name,
-							  spread_of(figures, count) > 0
-								  ? psprintf(" (varied by %s)", as_exact(spread_of(figures, count)))
-								  : ""));
+		for_each_count(count)
+			if (!isnan(figure_value(figures, count)))
+				(void) list_add(
+					&parts,
+					psprintf("%s %s%s", as_exact(figure_value(figures, count)), count->name,
+							 spread_of(figures, count) > 0
+								 ? psprintf(" (varied by %s)", as_exact(spread_of(figures, count)))
+								 : ""));
 		put_wrapped(out, side == 0 ? "  baseline: " : "  candidate: ", joined(&parts, ", "));
 		put_spots_of_side(out, section, side);
 	}

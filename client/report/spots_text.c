@@ -26,6 +26,7 @@ typedef struct Remark
 	const char *what;
 	const Spot *spot;
 	bool names_other_party;
+	int repeats; /* remarks of its kind and its row that rank higher */
 } Remark;
 
 typedef LIST_OF(Remark) Remarks;
@@ -92,7 +93,7 @@ void
 put_spots_of_side(StringInfo out, const Section *section, int side)
 {
 	for_each(spot, &section->spots)
-		if (spot->side == side)
+		if (spot->side == side && spot->times >= LEAST_TIMES)
 			put_spot(out, what_happens(spot), spot, is_mostly_false(spot));
 }
 
@@ -126,14 +127,22 @@ highest_first(const void *left, const void *right)
 	const Remark *one = left;
 	const Remark *other = right;
 
+	if (one->repeats != other->repeats)
+		return one->repeats - other->repeats;
 	return one->rank == other->rank ? strcmp(one->key, other->key)
 		: one->rank < other->rank	? 1
 									: -1;
 }
 
+/* A row with large counts must not crowd the others out. */
 static void
 put_remarks(StringInfo out, const char *heading, Remarks *remarks, int most)
 {
+	list_sort(remarks, highest_first);
+	for_each(each, remarks)
+		for (const Remark *higher = remarks->items; higher < each; higher++)
+			each->repeats += strcmp(higher->rows.items[0], each->rows.items[0]) == 0 &&
+				is_kind(higher->spot, each->spot->kind);
 	list_sort(remarks, highest_first);
 	if (remarks->count > 0 && most > 0)
 		appendStringInfo(out, "\n%s\n", heading);
@@ -219,8 +228,8 @@ note_changed_visits(Remarks *remarks, const Section *section, const Spot *spot, 
 		spot->side == (change > 0))
 		add_remark(remarks,
 				   (Remark){0.99 * fmin(fabs(change), fabs(total)), "",
-							.what = psprintf("%s visit %s to the busiest line",
-											 as_exact(fabs(change)), change > 0 ? "more" : "fewer"),
+							.what = psprintf("visits to the busiest line %c%s",
+											 change > 0 ? '+' : '-', as_exact(fabs(change))),
 							spot},
 				   row);
 }

@@ -93,7 +93,7 @@ add_measurement(Measurement *sum, const Measurement *more)
 		return;
 	if (sum->waits == NULL)
 		sum->waits = palloc0(sizeof(WaitHistogram));
-	add_wait_counts(sum->waits, more->waits);
+	add_wait_histogram(sum->waits, more->waits);
 }
 
 /* A side that finished nothing is credited with half an operation, so that its rate has a logarithm. */

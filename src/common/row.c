@@ -46,18 +46,18 @@ usable_ns(const Row *row, const Measurement *by_side, int side)
 void
 add_round(Row *row, const Measurement *by_side)
 {
-	RoundCount *counts;
+	RoundWork *work;
 	int pool = wait_pool(row, row->rounds);
 	double logs[MAX_SIDES];
 
 	/* The array doubles whenever the number of rounds is a power of two. */
 	if (row->rounds == 0)
-		row->counts = palloc(row->side_count * sizeof(RoundCount));
+		row->work = palloc(row->side_count * sizeof(RoundWork));
 	else if ((row->rounds & (row->rounds - 1)) == 0)
-		row->counts = repalloc(row->counts, sizeof(RoundCount) * 2 * row->rounds * row->side_count);
+		row->work = repalloc(row->work, sizeof(RoundWork) * 2 * row->rounds * row->side_count);
 	if (row->pooled_waits == NULL && row->paired && by_side->waits != NULL)
 		row->pooled_waits = palloc0(sizeof(WaitHistogram) * WAIT_POOLS * row->side_count);
-	counts = &row->counts[row->rounds++ * row->side_count];
+	work = &row->work[row->rounds++ * row->side_count];
 
 	for (int side = 0; side < row->side_count; side++)
 	{
@@ -65,9 +65,10 @@ add_round(Row *row, const Measurement *by_side)
 		int64 time_ns = usable_ns(row, by_side, side);
 
 		Assert(tally->elapsed_ns > 0);
-		counts[side] = (RoundCount){tally->operations, time_ns, tally->cpu_ns};
+		work[side] = (RoundWork){tally->operations, time_ns, tally->cpu_ns};
 		if (row->pooled_waits != NULL && by_side[side].waits != NULL)
-			add_wait_counts(&row->pooled_waits[pool * row->side_count + side], by_side[side].waits);
+			add_wait_histogram(&row->pooled_waits[pool * row->side_count + side],
+							   by_side[side].waits);
 		add_measurement(&row->sums[side], &by_side[side]);
 		logs[side] = log(operations_per_second(tally->operations, time_ns));
 		add_sample(&row->noise[side], row->paired ? logs[side] - logs[0] : logs[side]);
@@ -91,20 +92,20 @@ row_sample_count(const Row *row)
 	return (int) clamp(samples, 1, row->instances > 1 ? row->instances : MAX_ROUNDS);
 }
 
-static RoundCount *
-pooled_counts(const Row *row, int side, int samples)
+static RoundWork *
+pooled_work(const Row *row, int side, int samples)
 {
-	RoundCount *pools = palloc0(samples * sizeof(RoundCount));
+	RoundWork *pools = palloc0(samples * sizeof(RoundWork));
 
 	for (int round = 0; round < row->rounds; round++)
 	{
-		const RoundCount *count = &row->counts[round * row->side_count + side];
+		const RoundWork *work = &row->work[round * row->side_count + side];
 		int pool =
 			row->instances > 1 ? round % row->instances % samples : round * samples / row->rounds;
 
-		pools[pool].operations += count->operations;
-		pools[pool].elapsed_ns += count->elapsed_ns;
-		pools[pool].cpu_ns += count->cpu_ns;
+		pools[pool].operations += work->operations;
+		pools[pool].elapsed_ns += work->elapsed_ns;
+		pools[pool].cpu_ns += work->cpu_ns;
 	}
 	return pools;
 }
@@ -112,7 +113,7 @@ pooled_counts(const Row *row, int side, int samples)
 static double *
 pooled_rates(const Row *row, int side, int samples)
 {
-	RoundCount *pools = pooled_counts(row, side, samples);
+	RoundWork *pools = pooled_work(row, side, samples);
 	double *rates = palloc(samples * sizeof(double));
 
 	for (int i = 0; i < samples; i++)
@@ -190,13 +191,13 @@ judge_row(const Row *row, Pair pair, double margin_pct, double confidence)
 
 /* Returns NaN if the sample has nothing to go by. */
 static double
-cost_sample(const Row *row, int side, CostKind cost, const RoundCount *counts, int sample)
+cost_sample(const Row *row, int side, CostKind cost, const RoundWork *work, int sample)
 {
 	bool latencies = row->sums[side].waits_are_latencies;
 	const WaitHistogram *waits;
 
 	if (cost == COST_CPU)
-		return (double) counts[sample].cpu_ns / (double) counts[sample].operations;
+		return (double) work[sample].cpu_ns / (double) work[sample].operations;
 	waits = row->pooled_waits ? &row->pooled_waits[sample * row->side_count + side] : NULL;
 	if (cost == COST_MEDIAN)
 		return latencies ? smooth_wait_quantile_ns(waits, 0.5) : NAN;
@@ -211,16 +212,16 @@ Verdict
 judge_cost(const Row *row, Pair pair, CostKind cost, double confidence)
 {
 	int samples = cost == COST_CPU ? row_sample_count(row) : WAIT_POOLS;
-	RoundCount *counts[] = {pooled_counts(row, pair.baseline, samples),
-							pooled_counts(row, pair.candidate, samples)};
+	RoundWork *work[] = {pooled_work(row, pair.baseline, samples),
+						 pooled_work(row, pair.candidate, samples)};
 	double *baseline = palloc(samples * sizeof(double));
 	double *candidate = palloc(samples * sizeof(double));
 	int pairs = 0;
 
 	for (int i = 0; i < samples && row_sample_count(row) > 1; i++)
 	{
-		baseline[pairs] = cost_sample(row, pair.baseline, cost, counts[0], i);
-		candidate[pairs] = cost_sample(row, pair.candidate, cost, counts[1], i);
+		baseline[pairs] = cost_sample(row, pair.baseline, cost, work[0], i);
+		candidate[pairs] = cost_sample(row, pair.candidate, cost, work[1], i);
 		pairs += baseline[pairs] > 0 && candidate[pairs] > 0;
 	}
 	if (pairs < 2)

@@ -9,12 +9,12 @@
 #include "common/verdict.h"
 
 /* What a side did in one round. */
-typedef struct RoundCount
+typedef struct RoundWork
 {
 	int64 operations;
 	int64 elapsed_ns;
 	int64 cpu_ns;
-} RoundCount;
+} RoundWork;
 
 /* A percentile needs many waits, so a row's rounds are pooled into at most so many histograms. */
 #define WAIT_POOLS 12
@@ -44,7 +44,7 @@ typedef struct Row
 	/* The results so far.  Arrays are by side. */
 	Measurement *sums;
 	int rounds;
-	RoundCount *counts; /* by round, then by side */
+	RoundWork *work; /* by round, then by side */
 	WaitHistogram *pooled_waits; /* of a paired row: by pool, then by side */
 	int64 first_began_at;
 	int64 last_ended_at;

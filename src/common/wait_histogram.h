@@ -44,7 +44,7 @@ bucket_wait_ns(int bucket)
 }
 
 static inline void
-add_wait_counts(WaitHistogram *sum, const WaitHistogram *more)
+add_wait_histogram(WaitHistogram *sum, const WaitHistogram *more)
 {
 	for (int i = 0; i < WAIT_BUCKETS; i++)
 		sum->buckets[i] += more->buckets[i];

@@ -1,7 +1,7 @@
 /*
  * probe_paths.c
  *	  Paths that go wrong as a patched server might, for t/build/faulty_paths.pl,
- *	  and one whose instructions can be counted from its disassembly.
+ *	  and others whose counts are known by construction.
  */
 #include "postgres.h"
 
@@ -83,3 +83,47 @@ prove_nothing(PathWorker *me)
 
 DEFINE_PATH(probe_counts, A_PROBE, .shared_size = sizeof(int), .step = add_atomically_twice,
 			.prove = prove_nothing);
+
+/* Each of these has two lines to itself. */
+#define LINE 128
+#define A_SHARER A_PROBE, .shared_size = (Size) 260 * LINE, .prove = prove_nothing
+#define int_at(me, offset) (*(volatile int *) (TYPEALIGN(LINE, (me)->shared) + (offset)))
+
+static void
+write_own_line(PathWorker *me)
+{
+	int_at(me, (Size) me->number * LINE)++;
+}
+
+DEFINE_PATH(probe_padded, A_SHARER, .step = write_own_line);
+
+static void
+write_beside_neighbours(PathWorker *me)
+{
+	int_at(me, me->number * sizeof(int))++;
+}
+
+DEFINE_PATH(probe_unpadded, A_SHARER, .step = write_beside_neighbours);
+
+/* The second access only reads, and finds the line where the first has left it. */
+static void
+come_back_to_a_counter(PathWorker *me)
+{
+	int_at(me, 0)++;
+	for (volatile int turn = 0; turn < 10; turn++)
+		;
+	(void) int_at(me, 8);
+}
+
+DEFINE_PATH(probe_visits, A_SHARER, .step = come_back_to_a_counter);
+
+/* Wherever this lies, some of its 6-byte instructions cross into another page. */
+static void
+run_across_pages(PathWorker *me)
+{
+#ifdef __x86_64__
+	__asm__ volatile(".rept 4000; addl $100000, %%ecx; .endr" : : : "ecx", "cc");
+#endif
+}
+
+DEFINE_PATH(probe_pages, A_PROBE, .step = run_across_pages, .prove = prove_nothing);

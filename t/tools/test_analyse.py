@@ -84,5 +84,5 @@ class Structs(unittest.TestCase):
     def test_a_new_size_or_offset_is_named(self) -> None:
         before = "int lock; char pad[60]; int hot;"
         self.assertEqual(self.differences(before, before), [])
-        self.assertRegex(*self.differences(before, "int lock; int hot;"), "Shared.* 68 .* 8 ")
+        self.assertRegex(*self.differences(before, "int lock; int hot;"), "Shared.*68>8 bytes, hot moves 64>4")
         self.assertRegex(*self.differences(before, "int lock; int hot; char pad[60];"), "Shared.*hot")

@@ -55,7 +55,7 @@ class Machine(unittest.TestCase):
         said = self.outcome(
             "packages.install(['gcc'])", PLAN="Inst cpp (12)\nInst libc6 [2.36-1] (2.36-2)\nInst gcc (12)"
         )
-        self.assertRegex(said, r"^0 .*installing: cpp, libc6 \(upgrade\), gcc\n$", "and apt itself is not heard")
+        self.assertRegex(said, r"(?s)^0 .*installing: libc6 \(upgrade\), cpp, gcc\n$", "and apt itself is not heard")
         self.assertIn("--no-upgrade --no-remove gcc", (self.folder / "installed").read_text())
 
     def test_postgresql_packages_are_left_alone(self) -> None:

@@ -33,7 +33,9 @@ class Planned(unittest.TestCase):
         answers.unlink(missing_ok=True)
         known = [("command", "tools/patch"), ("cpus", 2), ("stage", int(stage)), ("answer_file", answers), *facts]
         file.write_text("".join("\t".join(map(str, fact)) + "\n" for fact in known))
-        done = subprocess.run([self.program, f"--facts={file}", *words], capture_output=True, text=True, cwd=self.folder)
+        done = subprocess.run(
+            [self.program, f"--facts={file}", *words], capture_output=True, text=True, cwd=self.folder
+        )
         lines = answers.read_text().splitlines() if answers.exists() else []
         return " ".join((done.stdout + done.stderr).split()), Needs([line.split("\t") for line in lines])
 
@@ -50,7 +52,7 @@ class Locks(Planned):
         self.assertIn("do not run all", self.plan(["patch"], facts, Stage.LOCKS)[1].text("why_patched_servers"))
 
     def test_a_lock_is_counted_in_the_mode_that_is_timed(self) -> None:
-        for given, modes in {"": {True}, "0,50": {False}, "0,100": {False, True}}.items():
+        for given, modes in {"": {True}, "0,50": {False}, "0,100": set()}.items():
             words = ["patch", "--rows=lw_read_90", *([f"--shared-pct={given}"] if given else [])]
             needs = self.plan(words, [("server_files", S_LOCK), *BOTH_LOCKS], Stage.SCANNED)[1]
             self.assertEqual({each.shared for each in needs.to_trace()}, modes)
@@ -132,14 +134,14 @@ class Options(Planned):
             "--json /nowhere/a.json": "/nowhere/a.json",
             "--json a --csv a": "twice",
             "--json my.patch": "my.patch",
-            "--fail-if-slow": "--fail-if-slow",
+            "--nonesuch": "--nonesuch",
             "--time-budget": "--time-budget",
             "--clients 4": "goes with --pgbench",
             "--pgbench=nonesuch": "--pgbench takes",
             "--rows control": "besides the controls",
             "--rows snapshot --hold-ns 5": "--hold-ns",
             "--with mine.txt": "ends in .sql or .c",
-            "--counts-only --plot a.svg": "times nothing",
+            "--counts-only --pgbench": "times nothing",
             "-- -c 4": "cannot be passed to pgbench",
             "-- -f /nowhere.sql@2": "/nowhere.sql",
         }.items():

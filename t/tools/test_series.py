@@ -59,6 +59,14 @@ class Series(TreeTest):
             self.gives(LATER, given)
         self.gives(LATER, files, "a.patch", "b.patch")
 
+    def test_an_archive_with_a_dangling_link(self) -> None:
+        (patch,) = self.commits(ONE)
+        with tarfile.open(fileobj=(packed := io.BytesIO(tar({"a.patch": patch}))), mode="a") as archive:
+            link = tarfile.TarInfo("b.patch")
+            link.type, link.linkname = tarfile.SYMTYPE, "gone.patch"
+            archive.addfile(link)
+        self.refuses("b.patch", packed.getvalue())
+
     def test_plain_diffs_go_by_name_or_by_quilt(self) -> None:
         first, second = (patch[patch.index(b"diff --git") :] for patch in self.commits(ONE, LATER))
         self.gives(LATER, {"9.diff": first, "10.diff": second, "9.diff~": first, "._9.diff": b"\0", "run.sh": b"ls\n"})

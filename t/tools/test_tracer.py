@@ -32,7 +32,10 @@ class Step(NamedTuple):
     accesses: list[Access]
 
 
-def record(kind: int, worker: int = 0, access: Access = Access(0, 0, 0, 0)) -> bytes:
+NO_ACCESS = Access(0, 0, 0, 0)
+
+
+def record(kind: int, worker: int = 0, access: Access = NO_ACCESS) -> bytes:
     site = (access.time + 1, 0, 0, 0)
     return struct.pack("=BBHHHQQQ4Q", kind, access.flags, worker, access.size, 0, access.place, 0, access.time, *site)
 

@@ -99,7 +99,7 @@ run_world(World *world, int rows, int workers)
 		pg_free(row->noise);
 		pg_free(row->pooled_waits);
 		pg_free(row->sums);
-		pg_free(row->counts);
+		pg_free(row->work);
 		*row = (Row){.workers = workers, .side_count = 2, .paired = true};
 	}
 	world->now = world->rounds_run = 0;

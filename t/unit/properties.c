@@ -59,6 +59,7 @@ main(void)
 	test_arithmetic();
 	test_planner();
 	test_rounds();
+	test_window();
 	test_formats();
 	test_machines();
 	printf("1..%d\n", tests);

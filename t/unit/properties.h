@@ -19,6 +19,7 @@ extern int count_true(bool (*trial)(void), int tries);
 extern void test_arithmetic(void);
 extern void test_planner(void);
 extern void test_rounds(void);
+extern void test_window(void);
 extern void test_formats(void);
 extern void test_machines(void);
 

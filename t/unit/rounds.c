@@ -102,9 +102,52 @@ absence_is_excused_unless_a_side_sleeps(void)
 					sleeps ? 1 - lost_ns / 1000.0 : 1, 1e-9);
 }
 
+/* The instances differ and their rounds do not, so more rounds must not narrow the interval. */
+static bool
+each_instance_is_one_sample(void)
+{
+	int instances = between(2, 12);
+	Row row = {.side_count = 2,
+			   .paired = true,
+			   .instances = instances,
+			   .schedule = {.turns = 1, .slice_ns = NANOS_PER_SEC},
+			   .sums = palloc0(2 * sizeof(Measurement)),
+			   .noise = palloc0(2 * sizeof(Moments))};
+	bool right = true;
+
+	for (int round = 0, rounds = between(instances, 100); round < rounds; round++)
+		add_round(&row,
+				  (Measurement[]){
+					  {{.elapsed_ns = NANOS_PER_SEC, .operations = 1000}},
+					  {{.elapsed_ns = NANOS_PER_SEC, .operations = 1000 + round % instances}}});
+	for (int i = 0; i < instances; i++)
+		right &= close_to(row_samples(&row, 1)[i], 1000 + i, 1e-9);
+	return right && judge_row(&row, (Pair){0, 1}, 1, 0.95).sample_count == instances;
+}
+
+static bool
+only_short_wants_get_quick_slices_which_do_not_settle(void)
+{
+	Needs needs = {.wanted_slice_ns = between(250, 10000) * NANOS_PER_US};
+	Schedule schedule = plan_schedule(between(1, 20) * NANOS_PER_SEC, &needs, 0, 0);
+	Slice *slices = palloc(sizeof(Slice) * 2 * (MOST_TURNS + 1));
+	bool quick = needs.wanted_slice_ns < USUAL_SLICE_NS;
+	int count = draw_slices(slices, 2, &schedule, &seed);
+	bool right = count >= 2;
+
+	for (const Slice *slice = slices; slice < slices + count; slice++)
+		right &= slice->quick == quick &&
+			(slice->warm_up ||
+			 ((slice->settle_ns == 0) == quick && slice->measure_ns >= needs.wanted_slice_ns &&
+			  slice->measure_ns < 2 * needs.wanted_slice_ns));
+	return right;
+}
+
 void
 test_rounds(void)
 {
+	ALWAYS(each_instance_is_one_sample, 100);
+	ALWAYS(only_short_wants_get_quick_slices_which_do_not_settle, 200);
 	ALWAYS(a_timetable_settles_just_above_its_needs, 100);
 	ALWAYS(every_pair_of_versions_comes_once, 20);
 	ALWAYS(costs_are_judged_over_rounds, 20);

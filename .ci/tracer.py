@@ -1,0 +1,115 @@
+"""The tracer on a real server, with paths whose counts are known by construction."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from checks import Checks, conda_environment
+from cross import Architecture
+
+from spintools import EXTENSION, PROJECT
+from spintools.build import programs
+from spintools.build.installation import find_postgres
+from spintools.build.module import fresh_build
+from spintools.build.toolchain import Toolchain
+from spintools.servers.cluster import Cluster, forget_connection_settings
+from spintools.servers.tracing import Tracing
+from spintools.system import scratch
+from spintools.system.processes import run
+
+PROBES = PROJECT / "t/build/probe_paths.c"
+SHARING = ("lines_moved", "lines_false", "busiest_line_visits")
+
+checks = Checks()
+
+
+def traced(*arguments: str, **variables: str) -> dict[str, Any]:
+    """Runs tools/bench.  Returns each section by its title, with the counts of its row in it."""
+    saved = scratch.folder() / "counts.json"
+    command = [PROJECT / "tools/bench", *arguments, "--json", saved]
+    checks.exits(" ".join(arguments), 0, command, {"CUSTOM_PATH": str(PROBES), **variables})
+    return {
+        section["title"]: {**section, **{key.removeprefix("baseline_"): it for key, it in section["rows"][0].items()}}
+        for section in json.loads(saved.read_text())["sections"]
+    }
+
+
+def is_equal(name: str, found: object, expected: object) -> None:
+    checks.check(name, found == expected, f"found {found}, expected {expected}")
+
+
+def try_instructions() -> None:
+    build = fresh_build(find_postgres())
+    run(build.make(f"CUSTOM_PATH={PROBES}", "src/custom_path.o"))
+    listing = run(["objdump", "-d", "--no-show-raw-insn", build.folder / "src/custom_path.o"])
+    found = traced("counts", "probe_counts", "probe_pages", "s_lock", "lwlock")
+    for path, step in {"probe_counts": "add_atomically_twice", "probe_pages": "run_across_pages"}.items():
+        lines = re.findall(rf"(?s)<{step}>:\n(.*?\tret)", listing)[0].splitlines()
+        is_equal(f"{path} runs the instructions of its disassembly", found[path]["instructions"], len(lines))
+    is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2])
+    for lock, stages in {"s_lock": {"wait", "release"}, "lwlock": {"wait", "withdrawal", "release"}}.items():
+        is_equal(f"{lock} is staged busy", {cost["stage"] for cost in found[lock]["busy"]}, stages)
+
+
+def try_sharing() -> None:
+    picture = scratch.folder() / "sharing.svg"
+    found = traced("sharing", "probe_padded", "probe_unpadded", "probe_visits", "lock_queue", "--plot", str(picture))
+    for path, counts in {"probe_padded": [0, 0, 0], "probe_unpadded": [1, 1, 1], "probe_visits": [1, 0, 2]}.items():
+        is_equal(f"{path}: moved, false and visits", [found[path][name] for name in SHARING], counts)
+    checks.says(
+        "names the false line's code", r"Falsely shared.* probe_unpadded.* probe_paths.c:\d+: int_at\(me, me->n"
+    )
+    checks.check("and draws it", "probe_unpadded" in picture.read_text())
+    holds = {spot["lock"] for spot in found["lock_queue"]["spots"] if spot["kind"] == "hold"}
+    checks.check("an LWLock that is held has its name", "LockManager" in holds, holds)
+
+    many = traced("sharing", "probe_unpadded", "--traced-workers=70")["probe_unpadded"]
+    is_equal("more workers than fit a word", [many[name] for name in SHARING[:2]], [1, 1])
+
+
+def try_steadiness() -> None:
+    def counts(*arguments: str, **variables: str) -> list[float]:
+        found = traced("counts", *arguments, **variables)
+        return [found[name][count] for name in ("snapshot", "sql:SELECT 1") for count in ("instructions", *SHARING)]
+
+    settings = {
+        "QEMU_CPU": "qemu64",
+        "QEMU_SINGLESTEP": "1",
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2",
+        "X": "x" * 999,
+    }
+    is_equal(
+        "neither the environment nor the row before changes a count",
+        counts("buffer_shared", "sql:SELECT 1", "snapshot", TMPDIR=str(scratch.new_folder("longer-name")), **settings),
+        counts("snapshot", "sql:SELECT 1"),
+    )
+
+
+def try_current_qemu() -> None:
+    """conda-forge has a current one only for Arm, which also shows that another CPU's toolchain can be put in."""
+    target = Architecture("arm64", "aarch64", "qemu-aarch64")
+    run(target.build.make("client_needs=emulation", f"CUSTOM_PATH={PROBES}", "install"))
+    emulator = conda_environment("qemu", "qemu-execve-aarch64=10") / "qemu-execve-aarch64"
+    tracer = programs.tracer(Toolchain(target.triple, ("-L", str(target.sysroot)), str(emulator)))
+    template = Cluster(find_postgres().folder("bindir"))
+    template.server = target.emulated("postgres")
+    template.start_with([], ["jit=off"])
+    template.query(f"CREATE EXTENSION {EXTENSION}")
+    template.stop()
+    template.server = Path(target.sysroot, "usr/lib/postgresql/15/bin/postgres")
+    for path, counts in {"probe_unpadded": [0, 1, 1, 1], "probe_counts": [2, 1, 0, 2]}.items():
+        figures = Tracing(tracer, [], []).count(template, path, False, 4).figures
+        is_equal(f"QEMU 10, Arm: {path}", [figures[name] for name in ("atomics", *SHARING)], counts)
+
+
+def main(_words: list[str]) -> int:
+    forget_connection_settings()
+    os.environ["TMPDIR"] = str(scratch.new_folder("t"))
+    try_instructions()
+    try_sharing()
+    try_steadiness()
+    checks.nothing_left("nothing is left")
+    try_current_qemu()
+    return checks.finish()
