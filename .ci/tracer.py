@@ -15,6 +15,7 @@ from spintools.build.installation import find_postgres
 from spintools.build.module import fresh_build
 from spintools.build.toolchain import Toolchain
 from spintools.servers.cluster import Cluster, forget_connection_settings
+from spintools.servers.planning import Operation
 from spintools.servers.tracing import Tracing
 from spintools.system import scratch
 from spintools.system.processes import run
@@ -49,8 +50,9 @@ def try_instructions() -> None:
         lines = re.findall(rf"(?s)<{step}>:\n(.*?\tret)", listing)[0].splitlines()
         is_equal(f"{path} runs the instructions of its disassembly", found[path]["instructions"], len(lines))
     is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2])
-    for lock, stages in {"s_lock": {"wait", "release"}, "lwlock": {"wait", "withdrawal", "release"}}.items():
-        is_equal(f"{lock} is staged busy", {cost["stage"] for cost in found[lock]["busy"]}, stages)
+    for lock in ("s_lock", "lwlock"):
+        stages = {cost["stage"] for cost in found[lock]["busy"]}
+        is_equal(f"{lock} is staged busy", stages, {"wait", "withdrawal", "release"})
 
 
 def try_sharing() -> None:
@@ -72,7 +74,10 @@ def try_sharing() -> None:
 def try_steadiness() -> None:
     def counts(*arguments: str, **variables: str) -> list[float]:
         found = traced("counts", *arguments, **variables)
-        return [found[name][count] for name in ("snapshot", "sql:SELECT 1") for count in ("instructions", *SHARING)]
+        rows = [found[name] for name in ("snapshot", "sql:SELECT 1")]
+        checks.says("what runs in the C library is marked", r"SELECT 1 ~\d")
+        own = [round(row["instructions"] - row["library_instructions"], 1) for row in rows]
+        return own + [row[count] for row in rows for count in ("atomics", *SHARING)]
 
     settings = {
         "QEMU_CPU": "qemu64",
@@ -100,7 +105,8 @@ def try_current_qemu() -> None:
     template.stop()
     template.server = Path(target.sysroot, "usr/lib/postgresql/15/bin/postgres")
     for path, counts in {"probe_unpadded": [0, 1, 1, 1], "probe_counts": [2, 1, 0, 2]}.items():
-        figures = Tracing(tracer, [], []).count(template, path, False, 4).figures
+        tracing, operation = Tracing(tracer, ["max_logical_replication_workers=0"], []), Operation(0, path)
+        figures = tracing.count([operation], lambda _server: template, 4)[operation].figures
         is_equal(f"QEMU 10, Arm: {path}", [figures[name] for name in ("atomics", *SHARING)], counts)
 
 

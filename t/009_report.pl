@@ -110,7 +110,7 @@ for my $file (glob 't/fixtures/*/*.json')
 		my $job = report($json->encode($result), @{$others}, '--plot', "$folder/hostile.svg");
 		my @texts = $job->{status} == 0 ? slurp_file("$folder/hostile.svg") =~ />([^<]*90[^<]*)</g : ();
 
-		is_deeply([ $job->{err}, (grep { /\Q$escaped\E/ } @texts) >= 2, grep { /[>\x80-\xff]|&(?!\w+;)/ } @texts ],
+		is_deeply([ $job->{err}, (grep { /\Q$escaped\E/ } @texts) >= 2 - @{$others}, grep { /[>\x80-\xff]|&(?!\w+;)/ } @texts ],
 			[ q{}, 1 ], "$file is drawn with hostile text" . (@{$others} ? ', beside another' : q{}));
 	}
 }

@@ -182,7 +182,7 @@ for my $refusal (
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],
 	[ [ @sides, qw(--duration 0.1s -- -S) ], qr/--duration must be from 0[.]2s/ ],
 	[ [ @sides, qw(--dry-run -- -f), "$folder/typo.sql" ], qr/refuses its options or scripts.*sett/s ],
-	[ [ @sides, qw(--dry-run -- -f), "$folder/none.sql" ], qr/could not open file/ ],
+	[ [ @sides, qw(--dry-run -- -f), "$folder/none.sql" ], qr/could not read pgbench's script/ ],
 	[ [ @sides, qw(--clients 500 -- -S) ], qr/need a max_connections of at least 501/ ],
 	[ [ (map { s/dbname='?postgres'?/dbname=template1/r } @sides), qw(-- -S) ], qr/pgbench -i.*pgbench failed/s ])
 {

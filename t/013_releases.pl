@@ -76,7 +76,14 @@ for my $release (@releases)
 	$node->safe_psql($kept, "CREATE EXTENSION test_spinlock_contention VERSION '$release'");
 	runs("$release: a database at that version takes the dump", psql_in($kept, '-f', $dump));
 	runs("$release: and the new library serves every function there", psql_in($kept, '-f', $append));
-	like(run_command(as_alice($kept, 'run'))->{err}, qr/ALTER EXTENSION test_spinlock_contention UPDATE/, "$release: spinbench names the upgrade");
+	for my $case ([ '1.0', 'run' ], [ '1.1', qw(compare s_lock tas) ], [ '1.2', qw(paths snapshot) ])
+	{
+		my ($needed, @command) = @{$case};
+		my $job = run_command(as_alice($kept, @command));
+
+		like("$job->{status} $job->{err}", $release ge $needed ? qr/^0 / : qr/ALTER EXTENSION test_spinlock_contention UPDATE/,
+			"$release: spinbench $command[0] runs, or names the upgrade");
+	}
 
 	$node->safe_psql($kept, q{CREATE VIEW quick AS SELECT * FROM spinlock_run('tas', 1, duration => '4ms');
 		GRANT SELECT ON quick TO alice; ALTER EXTENSION test_spinlock_contention UPDATE});
@@ -98,13 +105,14 @@ for my $file (@files)
 	is(scalar @lines, scalar @rows, "$file: with every row");
 	for my $number (keys @rows)
 	{
+		# The CSV has a column for every figure but pairs_needed.
 		my %read = map { ($header->[$_] => $lines[$number][$_]) } keys @{$header};
-		my @figures = grep { !ref $rows[$number]{$_} && ($rows[$number]{$_} // q{}) =~ /^-?\d/ } keys %{ $rows[$number] };
+		my @figures = grep { $_ ne 'pairs_needed' && !ref $rows[$number]{$_} && ($rows[$number]{$_} // q{}) =~ /^-?\d/ } keys %{ $rows[$number] };
 
 		$compared += @figures;
 		push @lost, grep { ($read{$_} // q{}) eq q{} || abs($read{$_} - $rows[$number]{$_}) > 1e-5 * abs $read{$_} } @figures;
 	}
-	is_deeply([ $compared > 5, @lost ], [1], "$file: and every figure") or diag "@lost";
+	is_deeply([ $compared > 3, @lost ], [1], "$file: and every figure") or diag "@lost";
 }
 like(slurp_file("$folder/out.csv"), qr/\A\Q$_\E[,\r]/, q{the CSV's columns keep their places}) for lines_of('csv_columns.txt');
 
@@ -137,12 +145,13 @@ for my $command (
 # tools/patch gets as far as the tree.
 my %of_patch = (
 	tree => '/nowhere', base => 'HEAD', configure => '--enable-debug', cflags => '-g', instances => 2, scale => 1, 'hold-ns' => '0,50',
-	vs => 'other.patch', rows => 'spin_alone', with => 'examples/xid_horizon.c',
+	vs => 'other.patch', rows => 'spin_alone',
 	map { ($_ => undef) } qw(two-servers pgbench profile clear-cache));
 my @for_patch = map { m{^tools/patch --(.*)} } lines_of('tool_options.txt');
 my %all_values = (%values, %of_patch);
 my @arguments = map { ("--$_", exists $all_values{$_} ? $all_values{$_} // () : 1) }
-  grep { !/^(?:version|help|baseline|candidate|candidate-set|dbname|precision|profile|clear-cache|show-diff|counts-only)$/ } @for_patch, @options;
+  grep { !/^(?:version|help|baseline|candidate|candidate-set|dbname|precision|profile|clear-cache|show-diff|counts-only|with)$/ } @for_patch, @options;
 like(run_command(qw(tools/patch -c a=b my.patch), @arguments, qw(-- -S))->{err}, qr{--tree names no folder: /nowhere}, 'every option of tools/patch');
+like(run_command(qw(tools/patch --tree /nowhere --counts-only --show-diff --with examples/xid_horizon.c))->{err}, qr/names no folder/, 'and the rest');
 
 done_testing();

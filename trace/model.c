@@ -8,6 +8,7 @@
  *	work	NAME...						what each WORK below consists of
  *	file	PLACE PATH
  *	side	NUMBER						begins the lines about a side
+ *	steps	NUMBER						that were counted
  *	count	NAME MEAN SPREAD			the spread is between the two halves of the laps
  *	block	PLACE SIZE WORK...
  *	move	REGION OFFSET LWLOCK SITE OTHER_SITE MOVES FALSE_MOVES LINES BYTES
@@ -221,6 +222,7 @@ finish_side(void)
 #define PRINT_COUNT(name) print_count(#name, halves[0].work.name, halves[1].work.name);
 		FOR_EACH_WORK(PRINT_COUNT)
 #undef PRINT_COUNT
+		printf("steps\t%.0f\n", steps);
 		print_count("lines_moved", halves[0].lines_moved, halves[1].lines_moved);
 		print_count("lines_false", halves[0].lines_false, halves[1].lines_false);
 		print_busiest_line(steps);

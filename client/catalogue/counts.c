@@ -116,12 +116,14 @@ add_function_changes(Section *section, const Trace *traces[2])
 	}
 }
 
-/* The tool has sorted each kind of spot, with the most frequent first. */
+/* The tool has put the most frequent first. */
 static void
 add_spots(Section *section, const Trace *trace, int side)
 {
+	int room = MAX_SPOTS_PER_SECTION / 2 - trace->busy.count;
+
 	for_each(spot, &trace->spots)
-		if (spot->times >= LEAST_TIMES)
+		if (spot->times >= LEAST_TIMES && room-- > 0)
 			list_add(&section->spots, *spot)->side = side;
 }
 

@@ -76,14 +76,13 @@ counted_label(const Result *result, const Section *section)
 		: psprintf("%s, %s", section_label(result, section), elided(section->version, 20));
 }
 
-/* Such as "826>863", or one number if they agree.  A "~" marks a mean of operations that differ. */
+/* Such as "826>863", or one number if they agree.  A "~" marks a count that varies. */
 static const char *
 count_cell(const Section *section, const Figure *count, Shown *shown)
 {
 	const Figures *before = figures_of(section, 0);
 	const Figures *after = figures_of(section, 1);
-	bool varies =
-		fmax(spread_of(before, count), spread_of(after, count)) >= count->least_change / 2;
+	bool varies = count_varies(before, count) || count_varies(after, count);
 	bool differs = count_differs(before, after, count);
 
 	shown->varying_counts |= varies;

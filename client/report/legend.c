@@ -208,7 +208,8 @@ explain_counts(StringInfo text, const Result *result, const Shown *shown)
 		appendStringInfo(text, "Counts are exact, with %.0f workers going one at a time",
 						 result->traced_workers);
 	appendStringInfo(text, "%s%s. ", shown->changed_counts ? ", as base>patch" : "",
-					 shown->varying_counts ? "; ~ is a mean of operations that differ" : "");
+					 shown->varying_counts ? "; ~ varies a little, by operation or by address"
+										   : "");
 	if (!isnan(result->traced_workers))
 		appendStringInfo(
 			text,

@@ -109,6 +109,9 @@ typedef struct Spot
 
 typedef LIST_OF(Spot) Spots;
 
+/* With its busy locks' costs.  Reports compare each spot with all others. */
+#define MAX_SPOTS_PER_SECTION 600
+
 /* One operation at a lock for which others wait. */
 typedef struct BusyCost
 {

@@ -13,9 +13,6 @@
 /* Reports look each of a row's warnings up in a list. */
 #define MAX_WARNINGS_PER_ROW 64
 
-/* They compare each spot with all others. */
-#define MAX_SPOTS_PER_SECTION 400
-
 /* An interval may be infinite, or missing if the row had a single sample. */
 static const char *
 row_problem(const Section *section, const ResultRow *row)

@@ -44,6 +44,7 @@ COUNT(fences, "fences", 0.05, "Fences")
 COUNT(lines_moved, "moved", 0.25, "Cache lines moved")
 COUNT(lines_false, "false", 0.25, "Falsely shared ones")
 COUNT(busiest_line_visits, "visits", 0.25, "Visits to the busiest line")
+FIGURE(library_instructions, EXACT, OF_EACH | IN_COUNTS, NULL)
 
 #undef COUNT
 /* clang-format on */

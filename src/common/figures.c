@@ -10,6 +10,9 @@
 /* However much operations differ, a change by this share of a count is one. */
 #define MOST_DOUBT 0.001
 
+/* Addresses have changed the instructions that run in the C library by half of this share. */
+#define MOST_BY_ADDRESSES 0.05
+
 const Figure figure_list[] = {
 #define FIGURE(name, unit, places, ...) \
 	{#name, offsetof(Figures, name), UNIT_##unit, places, __VA_ARGS__},
@@ -28,15 +31,33 @@ no_figures(void)
 	};
 }
 
+static bool
+is_instructions(const Figure *count)
+{
+	return count->offset == offsetof(Figures, instructions);
+}
+
+/* The C library's string functions branch on addresses, which even the name of a folder can move. */
+bool
+count_varies(const Figures *figures, const Figure *count)
+{
+	return spread_of(figures, count) >= count->least_change / 2 ||
+		(is_instructions(count) && figures->library_instructions > 0);
+}
+
 /* A mean over operations that differ is only good to about its spread. */
 bool
 count_differs(const Figures *before, const Figures *after, const Figure *count)
 {
-	double change = fabs(figure_value(after, count) - figure_value(before, count));
+	double change = figure_value(after, count) - figure_value(before, count);
 	double spread = fmin(spread_of(before, count), spread_of(after, count));
+	double in_library = after->library_instructions - before->library_instructions;
 
-	return change >= count->least_change &&
-		!(change <= fmin(spread, MOST_DOUBT * figure_value(before, count)));
+	if (is_instructions(count) &&
+		fabs(in_library) <= MOST_BY_ADDRESSES * before->library_instructions)
+		change = fmin(fabs(change), fabs(change - in_library));
+	return fabs(change) >= count->least_change &&
+		!(fabs(change) <= fmin(spread, MOST_DOUBT * figure_value(before, count)));
 }
 
 static void

@@ -62,6 +62,7 @@ extern const Figure figure_list[];
 #define is_count(figure) ((figure)->meaning != NULL)
 #define spread_of(figures, count) figure_value(figures, (count) + 1)
 
+extern bool count_varies(const Figures *figures, const Figure *count);
 extern bool count_differs(const Figures *before, const Figures *after, const Figure *count);
 extern Figures no_figures(void);
 extern Figures side_figures(const Row *row, int side);

@@ -58,6 +58,9 @@ class Symbols:
     def _locate(self, place: int) -> tuple[Path, int]:
         return self._files.get(place >> _OFFSET_BITS, Path("unknown code")), place % (1 << _OFFSET_BITS)
 
+    def is_in_c_library(self, place: int) -> bool:
+        return self._locate(place)[0].name.startswith(("libc.", "libc-"))
+
     def function_at(self, place: int) -> str:
         """A stripped file has no names for its static functions, so these go by the file's."""
         file, offset = self._locate(place)
@@ -83,7 +86,7 @@ class Symbols:
 
     def telling_frame(self, site: Sequence[int]) -> Frame:
         """Of an instruction and its callers, the innermost that is neither a primitive nor the C library."""
-        places = [place for place in site if place and not self._locate(place)[0].name.startswith("libc.")]
+        places = [place for place in site if place and not self.is_in_c_library(place)]
         frames = [frame for place in places for frame in self.frames_at(place)]
         for frame in frames:
             if not (_PRIMITIVE_FILE.search(frame.file) or _PRIMITIVE_FUNCTION.match(frame.function)):

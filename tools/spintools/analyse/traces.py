@@ -23,6 +23,7 @@ _AMOUNTS = {
 class Trace:
     """What one operation of a lock or a path does."""
 
+    steps: int = 0  # that were counted
     figures: dict[str, float] = field(default_factory=dict)
     functions: dict[str, dict[str, float]] = field(default_factory=dict)  # the work of each
     changed_code: dict[str, float] = field(default_factory=dict)  # instructions of each function that was asked about
@@ -75,6 +76,8 @@ def _add_block(trace: Trace, fields: list[str], work: dict[str, float], symbols:
     sums = trace.functions.setdefault(symbols.function_at(int(fields[0], 16)), collections.defaultdict(float))
     for name, amount in work.items():
         sums[name] += amount
+    if symbols.is_in_c_library(int(fields[0], 16)):
+        trace.figures["library_instructions"] += work["instructions"]
     places = _watched_bytes("block", fields, symbols, watched)
     for place in places:
         for name in {frame.function for frame in symbols.frames_at(place)}.intersection(watched.functions):
@@ -94,7 +97,9 @@ def read_traces(text: str, toolchain: Toolchain, watched: Watched) -> list[Trace
         if kind == "work":
             work_names = fields
         elif kind == "side":
-            traces.append(Trace())
+            traces.append(Trace(figures={"library_instructions": 0}))
+        elif kind == "steps":
+            traces[-1].steps = int(fields[0])
         elif kind == "count":
             traces[-1].figures.update({fields[0]: float(fields[1]), f"{fields[0]}_spread": float(fields[2])})
         elif kind == "block":

@@ -34,7 +34,7 @@ from spintools.servers.tracing import Tracing
 from spintools.system import packages
 from spintools.system.arguments import Arguments, read_arguments
 from spintools.system.console import Failure, printable, say, without_paths
-from spintools.system.processes import in_parallel, run, run_in_front
+from spintools.system.processes import run, run_in_front
 
 # The ring gets this share of the time that the set-up has left.
 _RING_SHARE = 1 / 20
@@ -75,9 +75,7 @@ def _trace(planner: Planner, cluster: Cluster, tracing: Tracing) -> None:
     workers, wanted = needs.number("traced_workers"), needs.to_trace()
     say(f"tracing {len(wanted)} operation(s) with {workers} workers")
     planner.tell("line_size", tracing.tracer.toolchain.line_size())
-    for operation, trace in zip(
-        wanted, in_parallel(lambda it: tracing.count(cluster, it.name, it.shared, workers), wanted)
-    ):
+    for operation, trace in tracing.count(wanted, lambda _server: cluster, workers).items():
         planner.tell_trace(operation, trace)
 
 

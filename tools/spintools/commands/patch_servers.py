@@ -106,9 +106,9 @@ def _scan(request: Request, built: Built, templates: Templates, tracing: Tracing
 
 def _count(request: Request, templates: Templates, tracing: Tracing) -> None:
     needs = request.planner.ask(Stage.SCANNED)
-    workers, wanted = needs.number("traced_workers"), needs.to_trace()
-    found = in_parallel(lambda it: tracing.count(templates.cluster_of(it.server), it.name, it.shared, workers), wanted)
-    for operation, each in zip(wanted, found):
+    for operation, each in tracing.count(
+        needs.to_trace(), templates.cluster_of, needs.number("traced_workers")
+    ).items():
         request.planner.tell_trace(operation, each)
 
 

@@ -5,12 +5,14 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Callable
 
 from spintools.analyse.traces import Trace, Watched, read_traces
 from spintools.build.programs import Tracer
 from spintools.servers.cluster import Cluster, sql_text
+from spintools.servers.planning import Operation
 from spintools.system.console import Failure, as_text
-from spintools.system.processes import Job, give_to_server_user, run
+from spintools.system.processes import Job, give_to_server_user, in_parallel, run
 
 # Counting takes a whole number of the periods that paths have.  A scan only has to see what runs.
 _COUNTED_LAPS = 64
@@ -24,9 +26,22 @@ class Tracing:
     settings: Sequence[str]  # those that a server may lack
     users_settings: Sequence[str]
 
-    def count(self, template: Cluster, name: str, shared: bool, workers: int) -> Trace:
+    def count(
+        self, wanted: Sequence[Operation], template_of: Callable[[int], Cluster], workers: int
+    ) -> dict[Operation, Trace]:
         """Each operation has a fresh cluster, so that its counts do not depend on what ran before it."""
-        return self._trace(template, [name], shared, workers, _COUNTED_LAPS, Watched())[0]
+
+        def trace(it: Operation, laps: int) -> Trace:
+            return self._trace(template_of(it.server), [it.name], it.shared, workers, laps, Watched())[0]
+
+        found = dict(zip(wanted, in_parallel(lambda it: trace(it, _COUNTED_LAPS), wanted)))
+
+        # A slow operation gets fewer laps, and the sides' means can only be compared over the same ones.
+        def over_the_same_laps(it: Operation) -> Trace:
+            fewest = min(found[other].steps for other in wanted if other.name == it.name)
+            return found[it] if found[it].steps == fewest else trace(it, fewest // workers)
+
+        return dict(zip(wanted, in_parallel(over_the_same_laps, wanted)))
 
     def scan(self, template: Cluster, names: Sequence[str], watched: Watched) -> list[Trace]:
         return self._trace(template, names, False, _SCAN_WORKERS, _SCAN_LAPS, watched)
