@@ -11,11 +11,11 @@ my $node = start_node('docs', 'max_worker_processes = 80');
 my $examples = 0;
 
 query($node, 'CREATE ROLE alice');
-for my $page ('README.md', glob 'docs/*.md docs/*/*.md')
+for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md docs/*/*.md')
 {
 	for my $sql (slurp_file($page) =~ /^```sql\n(.*?)^```/msg)
 	{
-		$sql =~ s/CREATE EXTENSION/CREATE EXTENSION IF NOT EXISTS/;
+		$sql =~ s/CREATE EXTENSION(?! IF)/CREATE EXTENSION IF NOT EXISTS/;
 		my $job = finish(start_query($node, $sql));
 		is($job->{status}, 0, "$page: " . ($sql =~ s/\n.*//sr)) or diag $job->{err};
 		$examples++;

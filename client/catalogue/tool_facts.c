@@ -52,6 +52,7 @@ static const struct
 	PLAIN_FACT(objects_not_examined, INTEGER),
 	PLAIN_FACT(architecture, TEXT),
 	PLAIN_FACT(struct_changes, WORD),
+	PLAIN_FACT(server_version, TEXT),
 	PLAIN_FACT(why_no_traces, TEXT),
 	PLAIN_FACT(line_size, INTEGER),
 	PLAIN_FACT(failed_side, INTEGER),

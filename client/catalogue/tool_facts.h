@@ -105,6 +105,7 @@ typedef struct ToolFacts
 	Words struct_changes;
 
 	/* STAGE_PATHS, and later */
+	const char *server_version;
 	LIST_OF(Offer) offers;
 	LIST_OF(Trace) traces;
 	const char *why_no_traces;

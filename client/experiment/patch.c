@@ -49,6 +49,9 @@ take_over_counts(Agenda *agenda, const Questions *questions)
 	Words counted = {0};
 
 	describe_host(&(FactSink){add_host_fact, &agenda->result.environment});
+	if (agenda->options->tool.server_version != NULL)
+		(void) list_add(&agenda->result.environment,
+						(Fact){"server_version", agenda->options->tool.server_version});
 	for_each(question, questions)
 	{
 		Traced traced = traced_side(agenda->options, question, 0);

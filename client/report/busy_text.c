@@ -105,7 +105,7 @@ put_busy_table(StringInfo out, const Result *result, const Section *section)
 	Table table = {.named = true, .key_columns = 2};
 
 	add_table_row(&table, psprintf("%s, when busy", counted_label(result, section)), "waiting",
-				  "instr.", "atomics", "for each");
+				  "instr.", "atomics", "per waiter");
 	for (size_t i = 0; i < lengthof(stages); i++)
 	{
 		Scenes before = scenes_of(section, stages[i].stage, 0);

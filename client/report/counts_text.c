@@ -238,7 +238,7 @@ put_count_answers(StringInfo out, const Result *result)
 		has_changes ? text->data
 			: isnan(result->traced_workers)
 			? "An uncontended operation runs as many instructions as before."
-			: "An operation runs as many instructions as before, and moves as many cache lines.");
+			: "With no lock busy, an operation runs as many instructions as before, and moves as many cache lines.");
 	put_busy_answers(out, result, &sections);
 	put_rearranged(out, result);
 }

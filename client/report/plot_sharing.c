@@ -81,7 +81,7 @@ add_sharing_panel(Panels *panels, const Result *result)
 
 	appendStringInfo(
 		script,
-		"set xrange [0:%d]\nset yrange [%d:-1]\nset xtics 8\nunset ytics\nset xlabel 'byte in the cache line'\n"
+		"set xrange [0:%d]\nset yrange [%d:-1]\nset xtics 8\nunset ytics\n"
 		"set key below horizontal noreverse Right\nset style fill solid border rgb 'white'\n",
 		width, Max(lines.count, 1));
 	for (int i = 0; i < lines.count; i++)
@@ -112,8 +112,9 @@ add_sharing_panel(Panels *panels, const Result *result)
 						 use == 0 ? "plot" : ",", use, uses[use].colour, quoted(uses[use].meaning));
 	appendStringInfoChar(script, '\n');
 	(void) list_add(panels,
-					(Panel){lines.count > 0 ? "Cache lines that move, for one operation"
-											: "No moving cache line is on record",
+					(Panel){lines.count > 0
+								? "The bytes of the cache lines that move, in one operation"
+								: "No moving cache line is on record",
 							170 + 36 * lines.count, script->data});
 }
 

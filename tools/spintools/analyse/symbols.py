@@ -15,8 +15,8 @@ from spintools.system.processes import answer, capture
 # As in trace/stream.h.
 _OFFSET_BITS = 40
 
-# A hacker wants to see who took the lock or copied the bytes, and not how that is done.
-_PRIMITIVE_FILE = re.compile(r"/(atomics[./]|s_lock\.|spin\.|lwlock\.c|ilist\.h|string_fortified\.h)")
+# A hacker wants to see who took the lock or copied the bytes, and not how that or any inline function is done.
+_PRIMITIVE_FILE = re.compile(r"(\.h|/(atomics|s_lock|spin|lwlock)\.c)$")
 _PRIMITIVE_FUNCTION = re.compile(r"LWLock|s_lock$")
 
 

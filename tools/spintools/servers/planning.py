@@ -120,6 +120,7 @@ class Planner:
             "WHERE available ORDER BY ordinality",
         )
         self._facts += [("offer", *row.split("\t")) for row in rows.splitlines()]
+        self.tell("server_version", cluster.query("SHOW server_version"))
 
     def tell_trace(self, operation: Operation, trace: Trace, is_scan: bool = False) -> None:
         def flat(pairs: "dict[str, object] | dict[str, float] | dict[str, str | float]") -> list[object]:

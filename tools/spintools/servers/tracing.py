@@ -19,6 +19,19 @@ _COUNTED_LAPS = 64
 _SCAN_LAPS = 8
 _SCAN_WORKERS = 4
 
+# These two wake by the clock, and would do some of the workers' work in a slow run only.  So they are stopped, at a
+# moment when they sleep and hold no lock.
+_WRITERS = "FROM pg_stat_activity WHERE backend_type IN ('walwriter', 'background writer')"
+_AWAIT_WRITERS = f"""DO $$BEGIN
+    WHILE (SELECT count(*) {_WRITERS} AND wait_event_type = 'Activity') < 2 LOOP
+        PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();
+    END LOOP;
+END$$"""
+
+
+def _signal_writers(name: str) -> str:
+    return f"COPY (SELECT pid {_WRITERS}) TO PROGRAM 'while read pid; do kill -{name} $pid; done'"
+
 
 @dataclass(frozen=True)
 class Tracing:
@@ -70,7 +83,10 @@ class Tracing:
                 model = Job(self.tracer.model(), output, stdin=reading)
                 try:
                     cluster.start()
-                    run(cluster.psql("-c", call), "the server fails under the tracer")
+                    statements = [_AWAIT_WRITERS, _signal_writers("STOP"), call, _signal_writers("CONT")]
+                    run(
+                        cluster.psql(*(f"--command={each}" for each in statements)), "the server fails under the tracer"
+                    )
                 finally:
                     cluster.crash()
             status, text = model.wait(), as_text(Path(output.name).read_bytes())
