@@ -203,7 +203,7 @@ def try_one_server() -> None:
 def try_counts_and_versions() -> None:
     saved, table, picture = (scratch.folder() / f"r.{suffix}" for suffix in ("json", "csv", "svg"))
     checks.exits("--counts-only", 0, tool(patch("one-atomic"), "--counts-only", "--json", saved, "--csv", table))
-    checks.says("finds the added atomic and its function", r"\+1 in lw_alone.* differ in LWLockRelease\.")
+    checks.says("finds the added atomic and its function", r"\+1 in lw_alone.* differs in LWLockRelease\.")
     checks.lacks("and says nothing of speed", "faster|slower")
     row = json.loads(saved.read_text())["sections"][0]["rows"][0]
     checks.check("the JSON has both counts", (row["baseline_atomics"], row["candidate_atomics"]) == (2, 3), row)

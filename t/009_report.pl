@@ -188,6 +188,10 @@ for my $case ([ 1, -2.5, 123, 1 ], [ 1, -2.5, 124, 0 ], [ 1, -20, 123, 0 ], [ 2,
 	is(scalar(() = $text =~ /compiler\s+arranged/g), $doubted, "$change% at $workers with 123>$instructions instructions");
 }
 
+my %counted = (%{ $pattern->{rows}[0] }, baseline_instructions => 123);
+my @modes = map { +{ %{$pattern}, name => "mode_$_", rows => [ +{ %counted, candidate_instructions => $_ } ] } } 123, 131;
+like(report($json->encode({ %{$twenty}, sections => \@modes }))->{out}, qr/^  mode_131 +123>131/m, 'rows that count alike only on the base are both shown');
+
 my %profiled = (
 	%{ $pattern->{rows}[0] },
 	baseline_symbols => { busy => 40, edited => 1, new_callee => 0, sure => 2 },

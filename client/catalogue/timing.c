@@ -120,10 +120,11 @@ check_time_budget(const Options *options, const Questions *questions)
 		Levels levels = guessed_levels(options, question);
 		double workloads = question->subject != NULL ? count_workloads(&options->workload) : 1;
 
-		for (int n = 0; n < levels.length * Min(workloads, MAX_ROWS); n++)
-			(void) list_add(&rows,
-							planner_row(question->type, levels.values[n % levels.length],
-										1 + Max(options->tool.versions.count, 1)));
+		for (int n = 0; n < Min(workloads, MAX_ROWS); n++)
+			for (int level = 0; level < levels.length; level++)
+				(void) list_add(&rows,
+								planner_row(question->type, levels.values[level],
+											1 + Max(options->tool.versions.count, 1)));
 		if (options->profile && question->type >= SECTION_SERVERS && !question->control)
 			least += (double) WHOLE_PROFILE_NS / NANOS_PER_SEC;
 	}

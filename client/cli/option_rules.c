@@ -15,7 +15,8 @@
 #define MEASURING (ONE_SERVER | COMMAND_SERVERS)
 #define JUDGING (COMMAND_COMPARE | COMMAND_SURVEY | TWO_SERVERS)
 #define TRACING (COMMAND_PATCH | COMMAND_COUNTS | COMMAND_SHARING)
-#define ANY_COMMAND (MEASURING | TRACING | COMMAND_REPORT)
+#define WITH_NEW_RESULT (MEASURING | COMMAND_COUNTS | COMMAND_SHARING)
+#define ANY_COMMAND (WITH_NEW_RESULT | COMMAND_REPORT)
 
 #define MOST_CLIENTS 100000
 
@@ -77,9 +78,9 @@ static const OptionRule fixed_rules[] = {
 
 	{"full", NULL, TAKES_NOTHING, AT(full), ANY_COMMAND, false, HELP_OUTPUT,
 		"add the environment and every row's details"},
-	{"label", "TEXT", TAKES_TEXT, AT(label), MEASURING | TRACING, false, HELP_OUTPUT,
+	{"label", "TEXT", TAKES_TEXT, AT(label), WITH_NEW_RESULT, false, HELP_OUTPUT,
 		"a name for this result"},
-	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), MEASURING | TRACING, false, HELP_OUTPUT,
+	{"json", "FILE", TAKES_PRIVATE_TEXT, AT(json.path), WITH_NEW_RESULT, false, HELP_OUTPUT,
 		"save everything, for spinbench report"},
 	{"csv", "FILE", TAKES_PRIVATE_TEXT, AT(csv.path), ANY_COMMAND, false, HELP_OUTPUT,
 		"save the rows"},

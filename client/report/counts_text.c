@@ -45,6 +45,17 @@ any_count_differs(const Section *section)
 	return false;
 }
 
+static bool
+have_same_counts(const Section *one, const Section *other)
+{
+	for_each_count(count)
+		for (int side = 0; side < 2; side++)
+			if (fabs(figure_value(figures_of(one, side), count) -
+					 figure_value(figures_of(other, side), count)) > 0)
+				return false;
+	return true;
+}
+
 /* The rows of a lock differ mostly in what is not counted, so the first of those that count one operation stands for all. */
 Sections
 counted_sections(const Result *result)
@@ -61,7 +72,7 @@ counted_sections(const Result *result)
 				!same_text((*earlier)->rows.items->sides[0].lock,
 						   section->rows.items->sides[0].lock) ||
 				!same_text((*earlier)->version, section->version) ||
-				figures_of(*earlier, 0)->instructions != figures_of(section, 0)->instructions;
+				!have_same_counts(*earlier, section);
 		if (is_new)
 			(void) list_add(&sections, section);
 	}

@@ -28,9 +28,12 @@ const Path *const all_paths[] = {
 bool
 is_custom_path(const Path *path)
 {
-#undef PATH
-#define PATH(name) path == &PATH_SYMBOL(name) ||
-	return CUSTOM_PATHS false;
+	static const Path *const custom[] = {CUSTOM_PATHS NULL};
+	const Path *const *each = custom;
+
+	while (*each != NULL && *each != path)
+		each++;
+	return *each != NULL;
 }
 
 const Path *

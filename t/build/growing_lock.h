@@ -1,14 +1,16 @@
 /*
  * A lock whose release looks at every waiter, for the tracer to find that out.
  */
+#include "locks/contract.h"
+
 #define LOCK_DESCRIPTION "a probe whose release costs more for each waiter"
 #define LOCK_TRAITS 0
 
-typedef struct Lock
+struct Lock
 {
 	volatile int held;
 	volatile int waiters;
-} Lock;
+};
 
 static inline void
 lock_init(Lock *lock)

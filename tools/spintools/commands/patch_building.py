@@ -110,11 +110,13 @@ def build(request: Request) -> Built:
         base = BaseBuild(request.changes[0].base, request.build_options)
         names = request.names if request.names[1:] else ["the patched server"]
         versions = [PatchedBuild(base, change, name) for name, change in zip(names, request.changes)]
-        require_room(request.options, [base, *versions])
 
         # Every run takes these locks in the same order, and two versions may be the same build.
-        for each in [base, *sorted({each.key: each for each in versions}.values(), key=lambda each: each.key)]:
+        builds = [base, *sorted({each.key: each for each in versions}.values(), key=lambda each: each.key)]
+        for each in builds:
             held.enter_context(each.entry.filling(each.name))
+        require_room(request.options, builds)
+        for each in builds:
             each.prepare()
         locks = examine_locks(base, versions)
         needs = _tell_of_locks(request, locks)
