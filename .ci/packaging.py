@@ -117,7 +117,7 @@ def try_paths() -> None:
     command = ["tools/bench", "paths", "examples/xid_horizon.c", "wal_insert", "--workers", "1,2", "--duration", "20ms"]
     checks.exits("tools/bench paths", 0, command)
     checks.says("sweeps the example and a path that writes", r"xid_horizon 2 \d.* wal_insert 2 \d")
-    checks.says("and says how to repeat that", "To repeat: CUSTOM_PATH=xid_horizon.c tools/bench paths xid_horizon")
+    checks.says("and says how to repeat that", "To repeat: tools/bench paths xid_horizon.c wal_insert")
     checks.lacks("with the build of the last run", "compiling")
 
 

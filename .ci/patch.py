@@ -83,6 +83,15 @@ EDITS: dict[str, list[Edit]] = {
     "one-atomic": [
         (f"{LMGR}/lwlock.c", r"(?m)^\tpg_atomic_exchange_u32.*", r"pg_atomic_fetch_add_u32(&lock->state, 0); \g<0>")
     ],
+    "walk-the-waiters": [
+        (f"{LMGR}/lwlock.c", r"sched_yield\(\);", r"{ lock->waiters.head += at_once; \g<0> }"),
+        (f"{LMGR}/lwlock.c", "return at_once;", r"lock->waiters.head -= !at_once; \g<0>"),
+        (
+            f"{LMGR}/lwlock.c",
+            r"(?m)^\tpg_atomic_exchange_u32.*",
+            r"for (volatile int waiter = 0; waiter < lock->waiters.head; waiter++); \g<0>",
+        ),
+    ],
     "broken": [(f"{LMGR}/s_lock.c", "int tries = 0;", "int tries = nonsense;")],
     "flags": [(f"{LMGR}/Makefile", r"\Z", "s_lock.o: CFLAGS += -O0\n")],
     "common": [("src/common/shared.c", "return 1;", "return 2;")],
@@ -209,6 +218,9 @@ def try_counts_and_versions() -> None:
     checks.check("the JSON has both counts", (row["baseline_atomics"], row["candidate_atomics"]) == (2, 3), row)
     checks.check("and so has the CSV", next(csv.DictReader(table.open()))["candidate_atomics"] == "3")
 
+    checks.exits("a release that looks at every waiter", 0, tool(patch("walk-the-waiters"), "--counts-only"))
+    checks.says("is seen to grow", r"a release runs \d+>\d+ instructions, which grows by 0>\d")
+
     without = scratch.new_folder("no-qemu")
     link_missing(Path("/usr/bin"), without)
     for name in ("qemu-x86_64", "apt-get"):
@@ -261,7 +273,7 @@ def try_two_servers() -> None:
     checks.says("is not blamed on the patch", "^(?!.*BROKEN).*shared_bufers")
     own.write_text("SELECT nonesuch")
     checks.exits("a mistake in such SQL", 255, tool(patch("common"), "--with", own, *ONE_INSTANCE))
-    checks.says("is not blamed on the patch", "my_query fails on the base too.*nonesuch")
+    checks.says("is not blamed on the patch", "nonesuch.*my_query fails on the base too")
 
     options = ["--instances=4", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
     options += ["-c", "cluster_name=/home/someone", "--rounds=4", "--duration=400ms", "--confidence=0.9"]

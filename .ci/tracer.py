@@ -21,7 +21,6 @@ from spintools.system import scratch
 from spintools.system.processes import run
 
 PROBES = PROJECT / "t/build/probe_paths.c"
-GROWING_LOCK = PROJECT / "t/build/growing_lock.h"
 SHARING = ("lines_moved", "lines_false", "busiest_line_visits")
 
 checks = Checks()
@@ -31,9 +30,7 @@ def traced(*arguments: str, **variables: str) -> dict[str, Any]:
     """Runs tools/bench.  Returns each section by its title, with the counts of its row in it."""
     saved = scratch.folder() / "counts.json"
     command = [PROJECT / "tools/bench", *arguments, "--json", saved]
-    checks.exits(
-        " ".join(arguments), 0, command, {"CUSTOM_PATH": str(PROBES), "CUSTOM_LOCK": str(GROWING_LOCK), **variables}
-    )
+    checks.exits(" ".join(arguments), 0, command, {"CUSTOM_PATH": str(PROBES), **variables})
     return {
         section["title"]: {**section, **{key.removeprefix("baseline_"): it for key, it in section["rows"][0].items()}}
         for section in json.loads(saved.read_text())["sections"]
@@ -48,18 +45,15 @@ def try_instructions() -> None:
     build = fresh_build(find_postgres())
     run(build.make(f"CUSTOM_PATH={PROBES}", "src/custom_path.o"))
     listing = run(["objdump", "-d", "--no-show-raw-insn", build.folder / "src/custom_path.o"])
-    names = ["probe_counts", "probe_pages", "s_lock", "lwlock", "custom"]
+    names = ["probe_counts", "probe_pages", "s_lock", "lwlock"]
     found = traced("counts", *names)
     for path, step in {"probe_counts": "add_atomically_twice", "probe_pages": "run_across_pages"}.items():
         lines = re.findall(rf"(?s)<{step}>:\n(.*?\tret)", listing)[0].splitlines()
         is_equal(f"{path} runs the instructions of its disassembly", found[path]["instructions"], len(lines))
-    is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2, 1])
+    is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2])
     for lock in ("s_lock", "lwlock"):
         stages = {cost["stage"] for cost in found[lock]["busy"]}
         is_equal(f"{lock} is staged busy", stages, {"wait", "withdrawal", "release"})
-    for lock, grows in {"s_lock": False, "custom": True}.items():
-        few, many = (cost["instructions"] for cost in found[lock]["busy"] if cost["stage"] == "release")
-        is_equal(f"whether the release of {lock} grows with the waiters", many > few, grows)
 
 
 def try_sharing() -> None:
