@@ -20,13 +20,6 @@ EXPECTED = {
 }
 
 
-def own_installation() -> Path:
-    """A copy of Debian's that "make install" may write to.  Returns its pg_config."""
-    original, copy = packages.unpacked_pg_config(), scratch.new_folder("own")
-    run(["cp", "-pR", original.parents[4], copy])
-    return copy / original.relative_to(original.parents[5])
-
-
 def main(_words: list[str]) -> int:
     checks = patch.checks
     patch.set_up()
@@ -44,7 +37,9 @@ def main(_words: list[str]) -> int:
         # The other stages run tools/test.
         script = "exec < typed.sql\n" + re.sub(r"(?m)^tools/test\b", "#", block)
 
-        server = ["tools/sandbox", "env", f"PG_CONFIG={own_installation()}"] if start == "make install" else []
+        # The user's own PostgreSQL is one that is unpacked into our throw-away cache, and a sandbox is its server.
+        installs = start == "make install"
+        server = ["tools/sandbox", "env", f"PG_CONFIG={packages.unpacked_pg_config()}"] if installs else []
         checks.exits(start, 0, [*server, "sh", "-ec", script], {"HOME": str(home)})
         checks.says("and prints what the README shows", expected if block.startswith(start) else "^$")
     return checks.finish()

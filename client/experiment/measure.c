@@ -221,7 +221,7 @@ set_rules(const Agenda *agenda, Experiment *experiment)
 	if (agenda->time_budget == 0 || rules->time_limit_ns >= least_length_ns(experiment))
 		return;
 
-	/* A tool has checked its budget beforehand, and its set-up is not to be lost for a few seconds. */
+	/* A tool has checked its time budget beforehand, and its set-up is not to be lost for a few seconds. */
 	rules->time_limit_ns = least_length_ns(experiment);
 	if (options->tool.spent_seconds == 0 || options->dry_run)
 		fail("--time-budget is too short: this needs at least %s",

@@ -53,7 +53,10 @@ read_clock_offset(Session *session)
 		session->clock_offset_ns = 0;
 }
 
-/* The server's own side becomes its side 0, and the lead a slice of nobody's. */
+/*
+ * Each server gets the whole timetable, but knows only its own side, as side 0.  All other
+ * slices are times for it to stand still, and so is a first one that lets every server start up.
+ */
 static bool
 send_own_part(Session *session, int side, const SideList *sides, const RoundPlan *plan,
 			  const Timetable *timetable, int64 now)
