@@ -108,7 +108,10 @@ add_function_changes(Section *section, const Trace *traces[2])
 								psprintf("%+.10g %s",
 										 rint(100 * figure_value(&change->figures, count)) / 100,
 										 count->name));
-		if (parts.count == 0 || section->count_functions.count == MOST_FUNCTIONS)
+		if (parts.count == 0 || section->count_functions.count == MOST_FUNCTIONS ||
+			(strncmp(change->name, "(libc", 5) == 0 &&
+			 fabs(change->figures.instructions) <=
+				 MOST_BY_ADDRESSES * traces[0]->figures.library_instructions))
 			continue;
 		(void) list_add(&section->count_functions, change->name);
 		(void) list_add(&section->count_changes,

@@ -2,7 +2,7 @@
  * path_choice.c
  *	  Picks the paths in which a patch weighs most, from a quick trace of all on every side.
  *
- * A path's weight is the largest relative change in any of its counts, and a little for the
+ * A path's weight is the sum of the relative changes in its counts, and a little for the
  * share of its instructions that lie in changed functions.  So a patch to a constant or a
  * struct, which changes many functions a little, gets the paths whose traces differ.
  *
@@ -45,16 +45,15 @@ typedef struct Candidate
 typedef LIST_OF(Candidate) Candidates;
 
 static double
-largest_relative_change(const Figures *base, const Figures *patched)
+relative_changes(const Figures *base, const Figures *patched)
 {
-	double largest = 0;
+	double sum = 0;
 
 	for (const Figure *count = figure_list; count->name; count++)
 		if (is_count(count) && count_differs(base, patched, count))
-			largest = fmax(largest,
-						   fabs(figure_value(patched, count) - figure_value(base, count)) /
-							   fmax(figure_value(patched, count), figure_value(base, count)));
-	return largest;
+			sum += fabs(figure_value(patched, count) - figure_value(base, count)) /
+				fmax(figure_value(patched, count), figure_value(base, count));
+	return sum;
 }
 
 static Candidate
@@ -85,7 +84,7 @@ weigh(const ToolFacts *facts, const Symbols *changed, const Question *path)
 		}
 		candidate.weight = fmax(candidate.weight,
 								WEIGHT_OF_CODE * fmin(in_changed_code, 1) +
-									largest_relative_change(&base->figures, &trace->figures));
+									relative_changes(&base->figures, &trace->figures));
 	}
 	return candidate;
 }

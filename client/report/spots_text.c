@@ -190,6 +190,13 @@ change_of(const Section *section, const Spot *spot, bool in_code_too)
 		sum_of_like(section, spot, 0, in_code_too).times;
 }
 
+/* A change weighs by its share of what it changes, unless that is next to nothing. */
+static double
+weight_of(double change, double before, double after)
+{
+	return fabs(change) / (fmax(before, after) + 1);
+}
+
 /*
  * A patch that only reorders two accesses changes which of them fetches the line.  So moves are
  * compared by allocation, and the access whose own share has changed most then stands for it.
@@ -210,7 +217,7 @@ note_changed_moves(Remarks *remarks, const Section *section, const Spot *spot, c
 				(other < spot ? -1e-9 : 0))
 			return;
 	add_remark(remarks,
-			   (Remark){fabs(change), "",
+			   (Remark){weight_of(change, before.times, after.times), "",
 						.what = psprintf("%s>%s %smoves", as_exact(before.times),
 										 as_exact(after.times), is_false ? "false " : ""),
 						spot, is_false},
@@ -227,7 +234,10 @@ note_changed_visits(Remarks *remarks, const Section *section, const Spot *spot, 
 	if (fabs(total) >= LEAST_TIMES && change * total > 0 && fabs(change) >= LEAST_TIMES &&
 		spot->side == (change > 0))
 		add_remark(remarks,
-				   (Remark){0.99 * fmin(fabs(change), fabs(total)), "",
+				   (Remark){weight_of(fmin(fabs(change), fabs(total)),
+									  sides[0].figures.busiest_line_visits,
+									  sides[1].figures.busiest_line_visits),
+							"",
 							.what = psprintf("visits to the busiest line %c%s",
 											 change > 0 ? '+' : '-', as_exact(fabs(change))),
 							spot},
@@ -245,7 +255,7 @@ note_changed_hold(Remarks *remarks, const Section *section, const Spot *spot, co
 		fabs(after - before) >= fmax(LEAST_HOLD_CHANGE, LEAST_HOLD_SHARE * before) &&
 		sums[0].times > 0)
 		add_remark(remarks,
-				   (Remark){fabs(after - before) / fmax(after, before), "",
+				   (Remark){weight_of(after - before, before, after), "",
 							.what = psprintf("held for %s>%s instructions", as_exact(before),
 											 as_exact(after)),
 							spot},

@@ -10,9 +10,6 @@
 /* However much operations differ, a change by this share of a count is one. */
 #define MOST_DOUBT 0.001
 
-/* Addresses have changed the instructions that run in the C library by half of this share. */
-#define MOST_BY_ADDRESSES 0.05
-
 const Figure figure_list[] = {
 #define FIGURE(name, unit, places, ...) \
 	{#name, offsetof(Figures, name), UNIT_##unit, places, __VA_ARGS__},

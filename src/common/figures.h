@@ -62,6 +62,9 @@ extern const Figure figure_list[];
 #define is_count(figure) ((figure)->meaning != NULL)
 #define spread_of(figures, count) figure_value(figures, (count) + 1)
 
+/* Addresses have changed the instructions that run in the C library by half of this share. */
+#define MOST_BY_ADDRESSES 0.05
+
 extern bool count_varies(const Figures *figures, const Figure *count);
 extern bool count_differs(const Figures *before, const Figures *after, const Figure *count);
 extern Figures no_figures(void);
