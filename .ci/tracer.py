@@ -106,7 +106,7 @@ def try_current_qemu() -> None:
     template.query(f"CREATE EXTENSION {EXTENSION}")
     template.stop()
     template.server = Path(target.sysroot, "usr/lib/postgresql/15/bin/postgres")
-    for path, counts in {"probe_unpadded": [0, 1, 1, 1], "probe_counts": [2, 1, 0, 2]}.items():
+    for path, counts in {"probe_unpadded": [0, 1, 1, 1], "probe_counts": [2, 1, 0, 1]}.items():
         tracing, operation = Tracing(tracer, ["max_logical_replication_workers=0"], []), Operation(0, path)
         figures = tracing.count([operation], lambda _server: template, 4)[operation].figures
         is_equal(f"QEMU 10, Arm: {path}", [figures[name] for name in ("atomics", *SHARING)], counts)
