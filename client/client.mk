@@ -21,7 +21,11 @@ client_needs := $(if $(wildcard $(client_headers)/libpq-fe.h),,libpq-fe.h) \
 	$(if $(and $(call lacks_library,libpq.so),$(call lacks_library,libpq.dylib)),libpq.so) \
 	$(foreach library,libpgcommon.a libpgport.a,$(call lacks_library,$(library)))
 endif
-FRONTEND_LIBS += $(filter -lintl,$(LIBS)) $(if $(filter darwin,$(PORTNAME)),-liconv) -lm
+
+# On macOS and in conda, the iconv.h that the server's flags lead to is not the C library's.
+iconv_library = $(shell $(CC) $(CPPFLAGS) $(CLIENT_CPPFLAGS) -E -dM -include iconv.h -x c /dev/null | \
+	grep -q _LIBICONV_VERSION && echo -liconv)
+FRONTEND_LIBS += $(filter -lintl,$(LIBS)) $(iconv_library) -lm
 
 # With a prefix of the user's, nothing may go into the server's installation.
 client_bindir = $(if $(filter command,$(origin prefix)),$(prefix)/bin,$(bindir))
