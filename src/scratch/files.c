@@ -42,7 +42,9 @@ open_scratch_relation(Oid file_number)
 
 	MemoryContextSwitchTo(callers);
 	relation->rd_rel->relpersistence = RELPERSISTENCE_UNLOGGED;
-	relation->rd_rel->relkind = RELKIND_RELATION;
+
+	/* For a table, RelationGetNumberOfBlocks() would call an access method, and this has none. */
+	relation->rd_rel->relkind = RELKIND_INDEX;
 
 	/* The handle that it came with is freed by a commit.  One that it opens itself is not. */
 	relation->rd_smgr = NULL;
