@@ -2,7 +2,7 @@
 
 Everything that gates a change, from a bare Debian machine.  The stages are
 emulated (lint, cross and guest), debian, conda, sanitizers (with fuzz) and
-scripts (packaging, tracer, patch and readme).
+scripts (packaging, tracer, readme and patch).
 """
 
 import os
@@ -86,7 +86,7 @@ def sanitizers() -> None:
 
 def scripts() -> None:
     packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "qemu-x86_64": "qemu-user"})
-    side_by_side(["packaging", "tracer"], ["patch", "readme"])
+    side_by_side(["packaging", "tracer", "readme"], ["patch"])
 
 
 STAGES: dict[str, Callable[[], None]] = {each.__name__: each for each in (emulated, debian, conda, sanitizers, scripts)}
