@@ -101,9 +101,8 @@ add_function_changes(Section *section, const Trace *traces[2])
 	{
 		Words parts = {0};
 
-		for (const Figure *count = figure_list; count->name; count++)
-			if (is_count(count) &&
-				fabs(figure_value(&change->figures, count)) >= count->least_change)
+		for_each_count(count)
+			if (fabs(figure_value(&change->figures, count)) >= count->least_change)
 				(void) list_add(&parts,
 								psprintf("%+.10g %s",
 										 rint(100 * figure_value(&change->figures, count)) / 100,

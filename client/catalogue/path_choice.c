@@ -49,8 +49,8 @@ relative_changes(const Figures *base, const Figures *patched)
 {
 	double sum = 0;
 
-	for (const Figure *count = figure_list; count->name; count++)
-		if (is_count(count) && count_differs(base, patched, count))
+	for_each_count(count)
+		if (count_differs(base, patched, count))
 			sum += fabs(figure_value(patched, count) - figure_value(base, count)) /
 				fmax(figure_value(patched, count), figure_value(base, count));
 	return sum;

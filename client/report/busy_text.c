@@ -61,8 +61,9 @@ change_at_busy_lock(Scenes before, Scenes after, const char *phrase)
 {
 	StringInfo text = makeStringInfo();
 
-	if (before.many->instructions == after.many->instructions &&
-		before.many->atomics == after.many->atomics)
+	if (before.many == NULL || after.many == NULL ||
+		(before.many->instructions == after.many->instructions &&
+		 before.many->atomics == after.many->atomics))
 		return NULL;
 	appendStringInfo(text, "%s runs %s instructions", phrase,
 					 as_pair(before.many->instructions, after.many->instructions));
@@ -87,9 +88,10 @@ put_busy_answers(StringInfo out, const Result *result, const Sections *sections)
 		{
 			Scenes before = scenes_of(*section, stages[i].stage, 0);
 			Scenes after = scenes_of(*section, stages[i].stage, 1);
+			const char *change = change_at_busy_lock(before, after, stages[i].phrase);
 
-			if (before.many && after.many && change_at_busy_lock(before, after, stages[i].phrase))
-				(void) list_add(&changes, change_at_busy_lock(before, after, stages[i].phrase));
+			if (change != NULL)
+				(void) list_add(&changes, change);
 		}
 		if (changes.count > 0)
 			put_answer(out,

@@ -20,10 +20,6 @@
 /* The same instructions in another order have moved an uncontended rate by about half of this. */
 #define MOST_BY_ARRANGEMENT_PCT 5
 
-#define for_each_count(count) \
-	for (const Figure *(count) = figure_list; (count)->name; (count)++) \
-		if (is_count(count))
-
 static const Figures *
 figures_of(const Section *section, int side)
 {
@@ -178,8 +174,7 @@ changes_in(const Result *result, const Sections *sections, const Figure *count)
 		double before = figure_value(figures_of(*section, 0), count);
 		double after = figure_value(figures_of(*section, 1), count);
 		double percent = 100 * (after / before - 1);
-		bool in_percent =
-			count->offset == offsetof(Figures, instructions) && fabs(percent) >= NOTABLE_PCT;
+		bool in_percent = is_instructions(count) && fabs(percent) >= NOTABLE_PCT;
 
 		if (count_differs(figures_of(*section, 0), figures_of(*section, 1), count))
 			(void) list_add(

@@ -78,13 +78,6 @@ measure_columns(const Table *table, int widths[MAX_COLUMNS])
 	return total;
 }
 
-/* Whether it can be put without being cut into several. */
-bool
-table_fits(const Table *table)
-{
-	return measure_columns(table, (int[MAX_COLUMNS]){0}) <= LINE_WIDTH;
-}
-
 void
 put_table(StringInfo out, const Table *table)
 {

@@ -18,7 +18,6 @@ typedef struct Table
 extern void new_table_row(Table *table);
 extern void add_cell(Table *table, const char *text);
 extern void add_cells(Table *table, int count, const char *const *texts);
-extern bool table_fits(const Table *table);
 extern void put_table(StringInfo out, const Table *table);
 
 /* Adds a whole row. */

@@ -28,12 +28,6 @@ no_figures(void)
 	};
 }
 
-static bool
-is_instructions(const Figure *count)
-{
-	return count->offset == offsetof(Figures, instructions);
-}
-
 /* The C library's string functions branch on addresses, which even the name of a folder can move. */
 bool
 count_varies(const Figures *figures, const Figure *count)

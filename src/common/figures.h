@@ -62,6 +62,12 @@ extern const Figure figure_list[];
 #define is_count(figure) ((figure)->meaning != NULL)
 #define spread_of(figures, count) figure_value(figures, (count) + 1)
 
+#define is_instructions(count) ((count)->offset == offsetof(Figures, instructions))
+
+#define for_each_count(count) \
+	for (const Figure *(count) = figure_list; (count)->name; (count)++) \
+		if (is_count(count))
+
 /* Addresses have changed the instructions that run in the C library by half of this share. */
 #define MOST_BY_ADDRESSES 0.05
 
