@@ -1,16 +1,15 @@
-# A user's SQL does what it does in psql, or is refused with its file, line and cause.
+# SQL that is given as sql:TEXT does what it does in a client's session, and spinbench leaves files to the tools.
 # Most probes here divide by zero if they are misread.
 use strict;
 use warnings;
 
-use PostgreSQL::Test::Utils qw(slurp_file);
+use PostgreSQL::Test::Utils;
 use SpinTest qw(start_node query start_command start_query finish run_command eventually
   spinbench write_files await_workers no_crash);
 use Test::More;
 
 my $node = start_node('own_sql', 'max_connections = 40', 'test_spinlock_contention.disposable_cluster = on');
 my $folder = PostgreSQL::Test::Utils::tempdir();
-my $COPIES = q{SELECT count(*) FROM pg_database WHERE datname ~ '^spinbench'};
 my $parallel = query($node, q{SELECT name FROM pg_settings WHERE name IN ('force_parallel_mode', 'debug_parallel_query')});
 
 sub holds
@@ -25,14 +24,7 @@ sub has_setting
 	return holds("current_setting('$name') = '$value'");
 }
 
-sub run_file
-{
-	my ($text, $name) = @_;
-	write_files($folder, ($name //= 'q.sql') => $text);
-	return spinbench($node, qw(run --workers 3 --duration 20ms), "$folder/$name");
-}
-
-my %in_both_ways = (
+my %scripts = (
 	'an isolation level' => 'SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SERIALIZABLE; '
 	  . has_setting('transaction_isolation', 'serializable'),
 	'RESET' => q{SET work_mem = '9MB'; RESET work_mem; } . has_setting('work_mem', '4MB'),
@@ -45,64 +37,35 @@ my %in_both_ways = (
 	'a parallel plan' => q{CREATE FUNCTION helper() RETURNS bool PARALLEL SAFE LANGUAGE plpgsql AS $$ BEGIN
 		RETURN (SELECT leader_pid IS NOT NULL FROM pg_stat_activity WHERE pid = pg_backend_pid()); END $$; }
 	  . "SET $parallel = on; " . holds('helper()'));
-for my $what (sort keys %in_both_ways)
+for my $what (sort keys %scripts)
 {
-	my $job = run_file($in_both_ways{$what});
-	is($job->{status}, 0, "a file with $what") or diag $job->{err};
-	is(finish(start_query($node, "SELECT spinlock_run(\$q\$sql:$in_both_ways{$what}\$q\$, 3, duration => '20ms')"))->{err},
-		q{}, 'and the same as text');
+	is(finish(start_query($node, "SELECT spinlock_run(\$q\$sql:$scripts{$what}\$q\$, 3, duration => '20ms')"))->{err},
+		q{}, "a script with $what");
 }
 
-query($node, q{CREATE DATABASE dumped});
-$node->safe_psql('dumped', q{CREATE TABLE notes AS SELECT 'it''s; /* $$ ' || n AS note FROM generate_series(1, 99) n});
-write_files($folder, q{it's/dump.sql} => run_command('pg_dump', $node->connstr('dumped'))->{out});
-my $count = holds('count(*) = 99') . ' FROM public.notes;';
+my @sides = map { ($_, $node->connstr('postgres')) } qw(--baseline --candidate);
+my $job;
+
+query($node, 'CREATE DATABASE live; CREATE SEQUENCE runs');
+write_files($folder, 'dump.sql' => "DROP DATABASE live;\nSELECT 1;", 'script.sql' => q{SELECT nextval('runs')});
 for my $case (
-	[ q{psql's commands and variables}, "\\timing on\n\\set n 7\n" . holds(':n = 7') . "; -- done; really\n\\timing off\n" ],
-	[ 'a dump', slurp_file("$folder/it's/dump.sql") . $count ],
-	[ 'a file beside it', "\\ir dump.sql\n$count", q{it's/Q1.SQL} ],
-	[ 'a transaction in the set-up', "BEGIN; CREATE TABLE public.t AS SELECT 1; COMMIT;\nTABLE public.t \\g" ])
+	[ qr{tools/ab PG_CONFIG_A PG_CONFIG_B}, 'servers', @sides, '--set-up', "$folder/dump.sql", qw(-- -S) ],
+	[ qr{tools/ab PG_CONFIG_A PG_CONFIG_B}, 'servers', @sides, "$folder/dump.sql" ],
+	map { [ qr{tools/bench}, '-d', $node->connstr('postgres'), @{$_}, "$folder/dump.sql" ] } ['run'], ['sweep'], ['paths'], [qw(compare s_lock)])
 {
-	my $job = run_file(@{$case}[ 1, 2 ]);
-	is($job->{status}, 0, "a file with $case->[0]") or diag $job->{err};
+	my ($tool, @command) = @{$case};
+
+	$job = run_command(qw(spinbench --dry-run), @command);
+	like("$job->{status} $job->{err}", qr/^255 .*only in a throw-away cluster.*$tool/s, 'a file for psql is refused, with the command to use');
 }
-
-# A row that an earlier round had left would be a duplicate key.
-write_files($folder, map { ("$_.sql" => "CREATE TABLE t (worker int, step int8, PRIMARY KEY (worker, step));\nINSERT INTO t VALUES (\$1, \$2)") } qw(a b));
-my $job = spinbench($node, qw(compare --workers 2 --rounds 3 --duration 60ms --json), "$folder/r.json", "$folder/a.sql", "$folder/b.sql");
-is($job->{status}, 0, 'every round of two files starts from the same state') or diag $job->{err};
-unlike(slurp_file("$folder/r.json"), qr/\Q$folder/, 'and their folder is not saved');
-
-for my $case (
-	[ "SELECT 1;\n\nSELEC 2;\nSELECT 3", qr/q.sql:3: ERROR: +syntax error/ ],
-	[ "SELECT 1;\n-- a comment\n\nSELEC 3;", qr/q.sql:4: syntax error at or near "SELEC"/ ],
-	[ "\\nonesuch\nSELECT 1", qr/q.sql:1: error: invalid command/ ],
-	[ "CREATE TEMP TABLE t ();\nTABLE t", qr/q.sql:2: .*leaves the temporary table t/ ],
-	[ "PREPARE p AS SELECT 1;\nEXECUTE p", qr/q.sql:2: .*leaves the prepared statement p/ ],
-	[ "BEGIN;\nSELECT 1;\nEND;", qr/q.sql:3: .*part of a transaction block/ ],
-	[ "\\if false\nSELECT 1;\n\\endif", qr/q.sql:2: psql does not get to/ ],
-	[ "SELECT 'SELECT 1' \\gexec", qr/q.sql:1: .*cannot do its \\gexec/ ],
-	[ 'COPY (SELECT 1) TO STDOUT', qr/q.sql:1: a worker has no client/ ])
-{
-	$job = run_file($case->[0]);
-	like("$job->{status} $job->{err}", qr/^255 .*$case->[1]/s, 'refused: ' . ($case->[0] =~ tr/\n/ /r));
-}
-is(query($node, "$COPIES UNION ALL SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"), "0\n0", 'none of this leaves anything');
-
-write_files($folder, 'q.sql' => 'SELECT 1');
-$job = start_command(qw(spinbench run --workers 1 --duration 1h -d), $node->connstr('postgres'), "$folder/q.sql");
-ok(eventually(sub { query($node, $COPIES) == 2 }), 'a file runs in a copy of a copy');
-$job->{harness}->signal('KILL');
-finish($job);
-ok(eventually(sub { query($node, $COPIES) == 0 }), 'which go even if spinbench is killed');
+is(query($node, q{SELECT count(*) FROM pg_database WHERE datname = 'live'}), 1, 'and has not run');
+is(spinbench($node, qw(run --dry-run), q{sql:SELECT nextval('public.runs')})->{status}, 0, 'a dry run of sql:TEXT');
+is(run_command(qw(spinbench servers --dry-run --clients 1), @sides, qw(-- -f), "$folder/script.sql")->{status}, 0, 'and of a script for pgbench');
+is(query($node, 'SELECT is_called FROM runs'), 'f', 'runs neither');
 
 my $probe = has_setting('work_mem', '9MB');
 is(finish(start_query($node, q{SET work_mem = '9MB'}, "SELECT spinlock_run(\$q\$sql:$probe\$q\$, 2, duration => '5ms')"))->{err},
 	q{}, q{the caller's settings reach the workers});
-{
-	local $ENV{PGOPTIONS} = '-c work_mem=9MB';
-	is(run_file("SET work_mem = '1MB'; RESET work_mem; $probe")->{status}, 0, q{and so do its connection's, as what RESET goes back to});
-}
 is( finish(start_query($node, "SELECT spinlock_compare(\$q\$sql:SET work_mem = '9MB'; $probe\$q\$, \$q\$sql:"
 			  . has_setting('work_mem', '4MB') . q{$q$, '{2}', duration => '20ms')}))->{status},
 	0, 'each side of a comparison has its own');
@@ -123,18 +86,16 @@ like(spinbench($node, qw(run --workers 1 --duration 10ms --idle 5))->{out}, qr/S
 	'and the report says so, with the settings that are not the defaults');
 like(spinbench($node, qw(run --idle 40))->{err}, qr/max_connections of at least 41/, 'too many are refused at once');
 
-my @sides = map { ($_, $node->connstr('postgres')) } qw(--baseline --candidate);
 my @quickly = qw(--clients 1 --rounds 2 --duration 0.2s);
 write_files(
 	$folder,
-	'tables.sql' => 'CREATE TABLE pgbench_branches AS SELECT generate_series(1, 3) AS bid',
 	'scale.sql' => holds(':scale = 3') . ' FROM pgbench_branches',
 	'naps.sql' => "SELECT 1;\n\\sleep 600 s");
-$job = run_command(qw(spinbench servers), @sides, @quickly, '--set-up', "$folder/tables.sql", '--', '-f', "$folder/scale.sql");
-is($job->{status}, 0, 'a script for pgbench brings its tables, and :scale is theirs') or diag $job->{err};
+query($node, 'CREATE TABLE pgbench_branches AS SELECT generate_series(1, 3) AS bid');
+$job = run_command(qw(spinbench servers), @sides, @quickly, '--', '-f', "$folder/scale.sql");
+is($job->{status}, 0, q{in a script for pgbench, :scale is that of the server's tables}) or diag $job->{err};
 like(run_command(qw(spinbench servers), @sides, @quickly, '--', '-f', "$folder/naps.sql")->{err},
 	qr/script sleeps for more than 5 s/, 'one that sleeps for long is named as the cause');
 
-is(query($node, $COPIES), 0, 'no copy is left');
 no_crash($node);
 done_testing();

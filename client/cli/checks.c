@@ -24,11 +24,30 @@ check_counts_only(const Options *options)
 		fail("--counts-only times nothing, so it does not go with %s", timed);
 }
 
+/* psql can leave any database or schema that we might give it, so only a whole cluster confines a file. */
+static void
+refuse_files_for_psql(const Options *options)
+{
+	const char *file = options->set_up;
+
+	for_each(operand, &options->operands)
+		file = names_sql_file(*operand) ? *operand : file;
+	if (file == NULL || started_by_tool(&options->tool) || options->command == COMMAND_REPORT)
+		return;
+	tell("error", "psql could do anything with \"%s\", so it runs only in a throw-away cluster", file);
+	tell("hint", "Run %s, and bring your data along with pg_dump.",
+		 options->command == COMMAND_SERVERS
+			 ? "tools/ab PG_CONFIG_A PG_CONFIG_B in place of spinbench servers"
+			 : "tools/bench in place of spinbench");
+	exit_with_error();
+}
+
 void
 check_combination(const Options *options)
 {
 	bool runs_pgbench = options->with_pgbench || options->recipes != NULL;
 
+	refuse_files_for_psql(options);
 	for_each(file, own_files(options))
 		runs_pgbench |= (options->command & (COMMAND_PATCH | COMMAND_COUNTS | COMMAND_SHARING)) &&
 			names_pgbench_script(*file);

@@ -131,6 +131,10 @@ try_side(Agenda *agenda, Session *home, SideList *sides, int side)
 
 	if (session == NULL)
 		give_up();
+
+	/* A dry run checks the workload and the right to run SQL, with a statement of our own. */
+	if (agenda->options->dry_run && is_own_sql(sides->names[side]))
+		sides->names[side] = "sql:SELECT";
 	if (sides->files[side] != NULL)
 		session->origin =
 			sides->own->origins.items[find_word(&sides->own->files, sides->files[side])];
