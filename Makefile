@@ -5,7 +5,7 @@
 
 EXTENSION = test_spinlock_contention
 MODULE_big = $(EXTENSION)
-DATA = $(addprefix $(EXTENSION)--,1.0.sql 1.0--1.1.sql 1.1--1.2.sql 1.2--1.3.sql)
+DATA = $(addprefix $(EXTENSION)--,1.0.sql 1.0--1.1.sql 1.1--1.2.sql 1.2--1.3.sql 1.3--1.4.sql)
 PGFILEDESC = "$(EXTENSION) - time and compare spinlocks under contention"
 REGRESS = timing workload kinds compare verdict take paths environment privileges
 REGRESS_OPTS = --load-extension=$(EXTENSION)

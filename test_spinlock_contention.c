@@ -174,7 +174,8 @@ spinlock_repeat(PG_FUNCTION_ARGS)
 static void
 require_right_to_trace(void)
 {
-	if (!superuser())
+	/* In a tool's cluster, a user's file may have ended as any role. */
+	if (!superuser() && !disposable_cluster)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("only a superuser may trace"));
 }
@@ -352,7 +353,7 @@ spinlock_paths(PG_FUNCTION_ARGS)
 {
 	Rows *rows = result_set(fcinfo);
 
-	for (const Path *const *path = all_paths; *path != NULL; path++)
+	for (const ServerPath *const *path = all_paths; *path != NULL; path++)
 	{
 		const char *reason = why_unavailable(*path);
 
@@ -373,7 +374,7 @@ spinlock_path_details(PG_FUNCTION_ARGS)
 {
 	Rows *rows = result_set(fcinfo);
 
-	for (const Path *const *path = all_paths; *path != NULL; path++)
+	for (const ServerPath *const *path = all_paths; *path != NULL; path++)
 	{
 		set_text(rows, "name", (*path)->name);
 		set_integer(rows, "is_custom", is_custom_path(*path));

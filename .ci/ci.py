@@ -1,8 +1,8 @@
 """Usage: .ci/run [STAGE...]
 
 Everything that gates a change, from a bare Debian machine.  The stages are debian,
-conda, sanitizers and scripts.  Each script may also be named: lint, cross, ordering,
-packaging, tracer, readme, fuzz, simulation, guest, other_cpus and patch.
+conda, sanitizers and scripts.  Each script may also be named: lint, or a test in
+t/system, such as own_files or real_tree.
 """
 
 import os
@@ -10,7 +10,7 @@ import re
 import time
 from typing import Callable
 
-from checks import conda_environment
+from conda import conda_environment
 
 from spintools import PROJECT
 from spintools.build.toolchain import CPUS, toolchain_for
@@ -26,8 +26,8 @@ FAILURE = re.compile(r"^not ok |^FAIL|^ERROR|\.{3} FAILED")
 # These time nothing, so the two lanes run side by side, and take about as long as each other.
 # Only the first may install packages, as apt takes a lock.
 LANES = (
-    ("lint", "cross", "ordering", "packaging", "tracer", "readme", "fuzz", "simulation"),
-    ("guest", "other_cpus", "patch"),
+    ("lint", "cross", "ordering", "packaging", "tracer", "readme", "fuzz", "simulation", "own_files"),
+    ("guest", "other_cpus", "small_tree", "real_tree"),
 )
 PROBES = "t/build/probe_paths.c"
 
@@ -49,7 +49,9 @@ def tested(name: str, command: Command, **variables: str) -> None:
 
 
 def script(name: str) -> None:
-    tested(name, ["tools/launch", f".ci/{name}.py"])
+    # conda-forge has a current QEMU only for Arm.
+    qemu = conda_environment("qemu", "qemu-execve-aarch64=10") / "qemu-execve-aarch64" if name == "tracer" else ""
+    tested(name, ["tools/launch", ".ci/lint.py" if name == "lint" else f"t/system/{name}.py"], CURRENT_QEMU=str(qemu))
 
 
 def conda_postgres(major: int) -> str:
@@ -88,7 +90,8 @@ def sanitizers() -> None:
 
 def scripts() -> None:
     packages.need_commands({"qemu-system-x86_64": "qemu-system-x86", "lscpu": "util-linux", "clang": "clang"})
-    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps"})
+    packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "bison": "bison", "flex": "flex"})
+    packages.need_commands({"dpkg-source": "dpkg-dev"})
     in_parallel(lambda lane: list(map(script, lane)), LANES)
 
 

@@ -4,9 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from checks import conda_environment
+from conda import conda_environment
 
-from spintools.build import programs
 from spintools.build.installation import Installation, find_postgres
 from spintools.build.module import fresh_build
 from spintools.system import packages
@@ -19,8 +18,8 @@ WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter 
 # Each part's folders, from the top down.  Those in one layer do not use each other.
 LAYERS = {
     "src": ("sql", "leader worker take", "operations", "segment scratch", "locks", "platform", "common"),
-    "client": ("cli", "experiment", "catalogue report sides", "result", "support"),
-    "tools/spintools": ("commands", "servers", "analyse", "build", "intake", "system"),
+    "client": ("cli", "experiment", "plan report sides", "result", "support"),
+    "tools/spintools": ("commands", "plan", "servers", "analyse", "build", "intake", "system"),
 }
 
 tally = Tally()
@@ -55,14 +54,6 @@ def lint_c(server: Installation) -> None:
     tidy("locks", server, lock_loops(), "-DLOCK_NAME=custom")
     tidy("programs", server, files("client/**/*.c", "t/unit/*.c", "bench/*.c"), "-DFRONTEND", '-DSPINBENCH_VERSION="0"')
     tidy("tracer", server, files("trace/*.c"), "-DPLUGIN_VERSION=1")
-    tidy(
-        "spinplan",
-        server,
-        files("tools/spinplan/*.c"),
-        "-DFRONTEND",
-        f"-I{programs.spinplan().parent}",
-        "-Itools/spinplan",
-    )
     tidy("probes", server, files("trace/ordering/*.c"), '-DLOCK_HEADER="locks/ttas.h"')
 
 

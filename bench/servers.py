@@ -22,23 +22,32 @@ from parts import run_parts
 from spintools import PROJECT
 from spintools.build.installation import find_postgres
 from spintools.build.module import fresh_build
+from spintools.plan import needs
+from spintools.plan.named_rows import pgbench_rows
+from spintools.plan.options import read_options
 from spintools.servers.cluster import Cluster, forget_connection_settings
-from spintools.servers.instances import Instances, SideSetup, Template, connection_options, start_instances
-from spintools.servers.planning import Planner
+from spintools.servers.instances import Installed, Side, link_orders, start_instances
 from spintools.system import scratch
 from spintools.system.processes import cpu_count, run
 
 PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/calibration/planted.sql"]
 
 
+# One instance of the baseline, and one of the candidate.
+Instances = tuple[Cluster, ...]
+
+
+def connection_options(pairs: list[Instances]) -> list[str]:
+    return [f"--{role}={each.conninfo}" for pair in pairs for role, each in zip(("baseline", "candidate"), pair)]
+
+
 def set_up() -> list[Instances]:
     forget_connection_settings()
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    planner = Planner(["bench/servers"], ["ab", "--clients=500", "--scale=1", "A", "B", "--", "-S"])
-    needs = planner.ask()
-    side = SideSetup("the server", [Template(fresh_build(find_postgres())).create()], [])
-    side.templates[0].load(planner, needs, side)
-    pairs = start_instances((side, side), needs)
+    options = read_options("ab", ["--clients=500", "--scale=1", "--", "-S"])
+    side = Side("the server", [Installed(fresh_build(find_postgres()))], []).make_template(options.scale)
+    side.link(link_orders(options.layout_seed, 6))
+    pairs = list(zip(*start_instances((side, side), needs.settings_for_instances(options, pgbench_rows(options)))))
     pairs[0][0].use()
     return pairs
 

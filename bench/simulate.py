@@ -1,6 +1,6 @@
 """Usage: bench/simulate
 
-Runs the real slices, timetable and planner with 2 to 384 made-up workers in
+Runs the real slices, timetable and scheduler with 2 to 384 made-up workers in
 virtual time, where the true change is known.  Prints their bias, coverage and
 width from TRIALS (default 50) comparisons each, in about 4 minutes.
 """

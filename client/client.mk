@@ -1,6 +1,6 @@
 # spinbench.  Where its libraries are missing, the extension is built alone.
 
-# The planner, the statistics and the host's facts are the extension's own code.
+# The scheduler, the statistics and the host's facts are the extension's own code.
 HOST_SOURCES = affinity.c cgroup.c clock.c cpu_model.c cpu_order.c cpulist.c host.c sysfile.c topology.c
 CLIENT_SOURCES = $(call sources_in,client/*.c client/*/*.c src/common/*.c) $(HOST_SOURCES:%=src/platform/%)
 CLIENT_OBJS = $(CLIENT_SOURCES:.c=.client.o)

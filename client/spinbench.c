@@ -1,7 +1,7 @@
 /*
  * spinbench.c
  *	  The client: options -> agenda -> rounds on the servers -> result -> reports.
- *	  It has no lock code, and shares its planner and its statistics with the
+ *	  It has no lock code, and shares its scheduler and its statistics with the
  *	  extension.
  */
 #include "postgres_fe.h"
@@ -94,31 +94,58 @@ exit_status(const Results *results, bool asked)
 static Options options;
 static Agenda agenda;
 
-/* A patched server may fail before there is anything to measure. */
-static void
-report_if_broken(void)
+static const char *
+name_of_running_row(void)
 {
-	blame_patch_if_broken(&agenda);
-	if (agenda.result.broken.count > 0)
-		(void) write_outputs(&options, &(Results){1, &agenda.result});
+	const RunningRow *row = agenda.running;
+	const Section *section = row != NULL ? section_of(&agenda, row) : NULL;
+
+	if (section == NULL)
+		return NULL;
+	return psprintf("%s at %d %s%s", section->name, row->workers,
+					section->type == SECTION_PGBENCH ? "client" : "worker",
+					row->workers > 1 ? "s" : "");
+}
+
+/* Rates from a patched server that goes wrong must not be reported, so the tool judges a fault first. */
+static void
+hand_fault_to_tool(void)
+{
+	const Fault *fault = &first_fault;
+	OutputFile file = {options.plan.fault_file};
+	StringInfo text = makeStringInfo();
+
+	if (fault->session == NULL || file.path == NULL)
+		return;
+	agenda.result.broken = (Facts){5,
+								   (Fact[]){{"host", PQhost(fault->session->connection)},
+											{"row", name_of_running_row()},
+											{"what", fault->what},
+											{"sqlstate", fault->sqlstate},
+											{"context", fault->context}}};
+	drop_empty_sections(&agenda.result);
+	write_result(text, &agenda.result);
+	check_writable(&file);
+	(void) write_whole_file(&file, text);
+	exit_with_error();
 }
 
 static Result
 carry_out_command(void)
 {
-	if (options.command == COMMAND_PATCH && !same_text(options.tool.errand, "load") &&
-		!same_text(options.tool.errand, "trace"))
-	{
-		before_giving_up = report_if_broken;
+	before_giving_up = hand_fault_to_tool;
+	if (options.plan.fault_file != NULL)
 		longest_silence_ns = SET_UP_PATIENCE_NS;
-	}
 	make_agenda(&agenda, &options);
-	if (agenda.tasks.count > 0)
+	if (agenda.rows.count > 0)
 		measure(&agenda, &options);
-
-	/* One CPU's part must not hold those that came before it. */
-	if (agenda.result.broken.count == 0 && options.tool.part_file == NULL)
-		add_other_cpus(&agenda.result, &options.tool.parts);
+	else if (options.dry_run && agenda.result.not_measured == NULL &&
+			 agenda.result.broken.count == 0)
+		leave(EXIT_SUCCESS);
+	if (!agenda.result.complete)
+		hand_fault_to_tool();
+	list_append(&agenda.result.sections, &options.plan.result.sections);
+	drop_empty_sections(&agenda.result);
 	return agenda.result;
 }
 
@@ -136,6 +163,11 @@ main(int argc, char **argv)
 	if (options.plot.path != NULL && !program_runs("gnuplot"))
 		fail("--plot needs gnuplot on PATH (on Debian: gnuplot-nox)");
 
+	if (options.command == COMMAND_TRACE)
+	{
+		trace_row(&options);
+		leave(EXIT_SUCCESS);
+	}
 	if (options.command != COMMAND_REPORT)
 		cut_short = !list_add(&results, carry_out_command())->complete;
 	else

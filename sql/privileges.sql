@@ -21,7 +21,7 @@ GRANT EXECUTE ON FUNCTION spinlock_run TO regress_spinlock_user;
 SET ROLE regress_spinlock_user;
 SELECT workers FROM spinlock_run(workers => 1, duration => '1ms');
 SELECT spinlock_clock() > 0 AS follows_spinlock_run;
-SELECT spinlock_trace('{s_lock}', 2, 2);
+SELECT spinlock_session();
 SET test_spinlock_contention.disk_reserve = 0;
 RESET ROLE;
 

@@ -2,6 +2,8 @@
 use strict;
 use warnings;
 
+use JSON::PP qw(encode_json);
+use List::Util qw(max);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use SpinTest qw(start_node query start_command is_running finish run_command eventually write_files read_json process_states $PROMPTLY);
 use Test::More;
@@ -38,7 +40,7 @@ unlike($job->{out}, qr/^.{79}|port=/m, 'the report fits a mail and holds no conn
 my ($baseline, $candidate) = map { join q{,}, @{ $row->{"${_}_samples"} } } qw(baseline candidate);
 is( query(
 		$nodes[0], "SELECT abs(low_pct - $row->{low_pct}) < 1e-6 AND abs(high_pct - $row->{high_pct}) < 1e-6,
-		CASE WHEN verdict IN ('faster', 'slower') AND least(abs(low_pct), abs(high_pct)) < 3 THEN 'undecided' ELSE verdict END
+		CASE WHEN verdict = 'same' OR least(abs(low_pct), abs(high_pct)) < 3 THEN 'undecided' ELSE verdict END
 		FROM spinlock_verdict('{$baseline}', '{$candidate}', comparisons => 2)"),
 	"t|$row->{verdict}",
 	'the verdict is that of spinlock_verdict, unless one instance alone could cause it');
@@ -46,27 +48,30 @@ is( query(
 $row = servers(@sides, @sides, @sides, qw(--rounds 6 --duration 120ms --workers 1))->{rows}[0];
 is_deeply([ map { scalar @{ $row->{"baseline_$_"} } } qw(runs samples) ], [ 6, 3 ], 'with several instances, each pair is one sample');
 
-write_files($folder, facts => "command\ttool\nversions\tv1\nserver_files\ta.c\nchanged_locks\ts_lock\nwhy_two_servers\tit is a test\nstage\t5\n");
-$job = run_command(qw(spinbench patch --rows spin_alone --rounds 4 --duration 20ms --instances 4 --json),
-	"$folder/control.json", "--facts=$folder/facts", (@sides) x 4);
-is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @{ read_json("$folder/control.json")->{sections} } ],
-	[ 4, 2 ], q{a control's pairs share no instance}) or diag $job->{err};
-
-write_files($folder, late => slurp_file("$folder/facts") . "spent_seconds\t600\n");
-like(run_command(qw(spinbench patch --rows spin_alone --workers 1 --time-budget 9s), "--facts=$folder/late", (@sides) x 4)->{err},
-	qr/will be exceeded.*take about 3 s/s, 'a third of the budget is measured, however long the set-up took');
-
-# Counts for other CPUs come in parts, of which the tools make one after the other.
-my $with_a_part = "command\ttool\nversions\tv1\nserver_files\ta.c\ngoes_on\t1\nis_not_for_here\t1\nstage\t5\npart\tarm\tt/fixtures/1.3/patch.json\n";
-for my $case ([ 'whole.json', q{}, 'arm' ], [ 'part.json', "part_file\t$folder/part.json\n" ])
+sub run_plan
 {
-	my ($file, $more, @cpus) = @{$case};
-
-	write_files($folder, facts => $with_a_part . $more);
-	run_command(qw(spinbench patch --json), "$folder/whole.json", "--facts=$folder/facts");
-	is_deeply([ map { $_->{cpu} } @{ read_json("$folder/$file")->{sections} } ], \@cpus, "only the whole result takes in a part: $file");
+	my ($plan, @options) = @_;
+	write_files($folder, plan => encode_json({ tool => 'tools/patch', complete => \1, %{$plan} }));
+	return run_command(qw(spinbench patch --workers 1 --json), "$folder/planned.json", "--plan=$folder/plan", @options);
 }
-like(run_command(qw(spinbench report), "$folder/whole.json")->{out}, qr/^Settings: .*fsync=off.* invalidation /ms, 'it reads again, with the settings');
+
+sub planned_row
+{
+	my ($is_control) = @_;
+	my @instances = map { { runs => 's_lock', servers => [ map { "$sides[ 1 + 2 * ($_ % 2) ] application_name=$_" } @{$_} ] } } [ 0 .. 3 ], [ 5 .. 8 ];
+	my $counts = { workers => 1, baseline_atomics => 5, candidate_atomics => 6 };
+
+	return { sections => [ { type => 'servers', name => 'row', control => \$is_control, rows => [$counts] } ], sides => [ @instances[ 0, 1 - $is_control ] ] };
+}
+
+my $finished = { %{ read_json('t/fixtures/1.3/other_cpu.json')->{sections}[0] } };
+$job = run_plan({ rows => [ planned_row(0), planned_row(1) ], sections => [$finished] }, qw(--rounds 4 --duration 20ms));
+my @sections = @{ read_json("$folder/planned.json")->{sections} };
+is_deeply([ map { scalar @{ $_->{rows}[0]{baseline_samples} } } @sections[ 0, 1 ] ], [ 4, 2 ], q{a control's pairs share no instance})
+  or diag $job->{err};
+is_deeply([ $sections[0]{rows}[0]{candidate_atomics}, $sections[2]{cpu} ], [ 6, $finished->{cpu} ], q{a plan's counts and finished sections are kept});
+like(run_plan({ rows => [ planned_row(0) ], spent_seconds => 600 }, qw(--time-budget 9s))->{err},
+	qr/will be exceeded.*take about 3 s/s, 'a third of the budget is measured, however long the set-up took');
 
 $job = servers(@sides, qw(--rounds 2 --duration 200ms --workers 2 --sample-waits --stall sleep --full --csv), "$folder/rows.csv");
 like($job->{out}, qr{not compared .*sleeps/s.*worst wait\n +2 +baseline .*s\n +2 +candidate}s, 'each side has its costs and its waits') or diag $job->{err};
@@ -87,10 +92,17 @@ like($job->{out}, qr/one_layout in .*Differences.*server_hash/s, 'one build of e
 unlike($job->{out}, qr/same_binary/, 'and they are not called the same');
 my $other_build = "$sides[3] options='-c test_spinlock_contention.system_root=$root'";
 
-# At this confidence, half of all intervals exclude zero.
-$job = servers((@sides[ 0 .. 2 ], $other_build) x 2, qw(--rounds 2 --duration 40ms --workers 1 --confidence 0.5));
-$row = $job->{rows}[0];
-is($row->{verdict} =~ /faster|slower/ ? 1 : 0, $row->{low_pct} >= 3 || $row->{high_pct} <= -3 ? 1 : 0, 'what layout alone could do is no verdict');
+# At this confidence an interval is little more than its point.  With this margin it is then always "same", unless a rule steps in.
+my @narrow = qw(--rounds 2 --duration 40ms --workers 1 --confidence 0.5);
+for my $case ([ 'one instance', @sides ], [ 'one layout', (@sides[ 0 .. 2 ], $other_build) x 2 ])
+{
+	my ($what, @servers) = @{$case};
+	my $farthest;
+
+	eventually(sub { $row = servers(@servers, @narrow, qw(--margin 3))->{rows}[0]; ($farthest = max(-$row->{low_pct}, $row->{high_pct})) < 3 }, 60);
+	is_deeply([ $farthest < 3, $row->{verdict} ], [ 1, 'undecided' ], "with $what, an interval within 3% gives no verdict");
+	is(servers(@servers, @narrow, qw(--margin 100))->{rows}[0]{verdict}, 'same', 'but a margin that has room for that much does');
+}
 like(servers(@sides, '--baseline', $other_build, '--candidate', $other_build, qw(--rounds 2 --duration 40ms --workers 1))->{out},
 	qr/same_binary/, 'the same two builds on both sides are');
 
@@ -199,6 +211,7 @@ for my $refusal (
 	[ [ @sides, qw(-- -S -c 4) ], qr/-c cannot be passed/ ],
 	[ [ @sides, qw(-- -ST2) ], qr/-ST2 cannot be passed/ ],
 	[ [ @sides, qw(-- -S -R 100) ], qr/-R cannot be passed.*unthrottled/ ],
+	(map { [ [ @sides, qw(-- -S), $_ ], qr/\Q$_\E cannot be passed/ ] } qw(-v -r -l -L5 -d --sampling-rate=0.1 --unlogged-tables postgres)),
 	[ [ @sides, qw(-- -S --rate=100) ], qr/--rate=100 cannot be passed/ ],
 	[ [ @sides, qw(--rounds 1000 --duration 1s) ], qr/--duration must be from 2s to 24h for 1000 --rounds/ ],
 	[ [ @sides, qw(--hold-ns 1 -- -S) ], qr/no effect on pgbench/ ],

@@ -29,10 +29,10 @@ my $bystanders = 0;
 
 sub add_bystanders_objects
 {
-	my $schema = 'test_spinlock_contention_scratch_' . $bystanders++;
+	my $schema = 'pg_spinlock_scratch_' . $bystanders++;
 
 	write_files($node->data_dir, "base/9999/$bystanders" => 'theirs');
-	return query($node, "SET ROLE bystander; CREATE SCHEMA $schema; CREATE DOMAIN $schema.price AS int; CREATE TABLE orders_$bystanders (total $schema.price)");
+	return query($node, "SET allow_system_table_mods = on; SET ROLE bystander; CREATE SCHEMA $schema; CREATE DOMAIN $schema.price AS int; CREATE TABLE orders_$bystanders (total $schema.price)");
 }
 
 sub any_of

@@ -91,7 +91,8 @@ for my $release (@releases)
 		GRANT SELECT ON quick TO alice; ALTER EXTENSION test_spinlock_contention UPDATE});
 	is($node->safe_psql($kept, 'SET ROLE alice; SELECT workers FROM quick'), 1, "$release: the upgrade keeps views and grants");
 	runs("$release: and whoever could run spinbench still can", as_alice($kept, qw(compare s_lock tas)));
-	runs("$release: with paths too", as_alice($kept, qw(paths snapshot)));
+	is($node->safe_psql($kept, q{SELECT has_function_privilege('alice', 'spinlock_session()', 'EXECUTE')}), 'f', "$release: but cannot read a session's settings");
+	runs("$release: and can still run paths", as_alice($kept, qw(paths snapshot)));
 }
 
 my @files = glob 't/fixtures/*/*.json';

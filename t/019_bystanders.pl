@@ -101,6 +101,18 @@ my $job = finish(start_query($node, $DISPOSABLE, 'SET ROLE runner', q{CALL spinl
 like("$job->{err}$job->{out}", qr/\AERROR:  22012: (?!.*ERROR).*^runner$/ms, 'an error after SET ROLE is reported as it is');
 is(query($node, $SCHEMAS), q{}, 'and its set-up is removed');
 
+query($node, 'CREATE TABLE real_one AS SELECT 1 AS n');
+for my $tie ('CREATE TABLE whole (n int) PARTITION BY LIST (n); ALTER TABLE whole ATTACH PARTITION public.real_one DEFAULT',
+	'CREATE TABLE owner (n int); CREATE STATISTICS public.real_statistics ON n, (n + 1) FROM owner')
+{
+	like(error_of($DISPOSABLE, (ways_to_run("sql:$tie; SELECT 1"))[0]), qr/is left in place.*real_\w+ would go/s, "a clean-up spares other schemas: $tie");
+	is(query($node, 'TABLE real_one'), 1, 'and the real table is there');
+	query($node, 'ALTER TABLE ' . query($node, $SCHEMAS) . '.whole DETACH PARTITION real_one') if $tie =~ /PARTITION/;
+	query($node, 'DROP SCHEMA ' . query($node, $SCHEMAS) . ' CASCADE');
+}
+is(error_of($DISPOSABLE, ways_to_run(q{sql:CREATE TABLE t (id serial PRIMARY KEY, note text DEFAULT '' CHECK (id > 0)); CREATE VIEW v AS TABLE t; TABLE v})),
+	q{}, 'what belongs to its own tables goes with them');
+
 # With this reserve, the disk is "full" after 48 MB.
 sub small_disk
 {

@@ -5,7 +5,7 @@ use warnings;
 
 use PostgreSQL::Test::Utils;
 use SpinTest qw(start_node query start_command start_query finish run_command eventually
-  spinbench write_files await_workers no_crash);
+  spinbench write_files await_workers worker_processes no_crash);
 use Test::More;
 
 my $node = start_node('own_sql', 'max_connections = 40', 'test_spinlock_contention.disposable_cluster = on');
@@ -79,6 +79,7 @@ finish($job);
 
 $job = start_command(qw(spinbench run --workers 2 --duration 1h --idle 5 -d), $node->connstr('postgres'));
 await_workers($node, 2);
+is(scalar(my @found = worker_processes($node)), 2, 'the check for workers that are left can see them');
 is(query($node, q{SELECT count(*) FROM pg_stat_activity WHERE state = 'idle' AND query = ''}), 5, '--idle keeps so many connections open');
 $job->{harness}->signal('INT');
 finish($job);

@@ -6,11 +6,9 @@
 
 #include "getopt_long.h"
 
-#include "catalogue/pgbench_words.h"
-#include "catalogue/server_needs.h"
-#include "catalogue/sql_file.h"
 #include "cli/command_line.h"
 #include "cli/option_rules.h"
+#include "plan/pgbench_words.h"
 #include "platform/clock.h"
 #include "support/errors.h"
 #include "support/text_file.h"
@@ -21,11 +19,6 @@
 /* What a tool keeps back of a time budget, in order to clean up. */
 #define CLEAN_UP_SECONDS 2
 
-/* A tool adds this, with a command's name, to list that command's options. */
-#define HELP_FOR "--help-for="
-
-#define ALL_OF_THEM PG_INT32_MAX
-
 typedef struct CommandRule
 {
 	const char *name;
@@ -34,7 +27,6 @@ typedef struct CommandRule
 	int most;
 	const char *operands;
 	const char *tool; /* if only that can prepare it */
-	int tool_operands; /* so many of the operands are the tool's */
 } CommandRule;
 
 static const CommandRule commands[] = {
@@ -45,10 +37,10 @@ static const CommandRule commands[] = {
 	{"servers", COMMAND_SERVERS, 0, 1, "at most one lock; pgbench's options go after --"},
 	{"report", COMMAND_REPORT, 1, 26, "from 1 to 26 files"},
 	{"paths", COMMAND_PATHS, 0, MAX_SIDES, "at most " CppAsString2(MAX_SIDES) " paths"},
-	{"ab", COMMAND_SERVERS, 2, 3, "two installations, and at most one lock", "tools/ab", 2},
-	{"patch", COMMAND_PATCH, 0, ALL_OF_THEM, "patches", "tools/patch", ALL_OF_THEM},
-	{"counts", COMMAND_COUNTS, 0, ALL_OF_THEM, "locks and paths", "tools/bench counts"},
-	{"sharing", COMMAND_SHARING, 0, ALL_OF_THEM, "locks and paths", "tools/bench sharing"},
+	{"patch", COMMAND_PLAN, 0, 0, "no operands", "tools/patch"},
+	{"counts", COMMAND_PLAN, 0, 0, "no operands", "tools/bench counts"},
+	{"sharing", COMMAND_PLAN, 0, 0, "no operands", "tools/bench sharing"},
+	{"trace", COMMAND_TRACE, 0, 0, "no operands", "tools/bench counts"},
 };
 
 /* What goes into a result must be fit for JSON. */
@@ -84,7 +76,6 @@ apply_option(Options *options, const OptionRule *rule, const char *value)
 			*(bool *) place = true;
 			break;
 		case TAKES_TEXT:
-		case TAKES_FILE:
 		case TAKES_PRIVATE_TEXT:
 			*(const char **) place = rule->type == TAKES_TEXT ? utf8(value) : value;
 			break;
@@ -115,34 +106,19 @@ apply_option(Options *options, const OptionRule *rule, const char *value)
 			setenv(rule->variable, value, true);
 			break;
 		case TAKES_PROMPT:
-			*(PasswordPrompt *) place = rule->letter == 'w' ? PROMPT_NEVER : PROMPT_ALWAYS;
+			*(PasswordPrompt *) place = *rule->letter == 'w' ? PROMPT_NEVER : PROMPT_ALWAYS;
 			break;
-		case TAKES_FACTS:
-			*(ToolFacts *) place = load_tool_facts(value);
-			if (started_by_tool(&options->tool))
-				help_command = options->tool.command.items[0];
-			break;
-		case TAKES_OPERAND:
-			(void) list_add((Words *) place,
-							rule->letter ? psprintf("-%c", rule->letter)
-										 : psprintf("--%s", rule->name));
-			if (*value != '\0')
-				(void) list_add((Words *) place, value);
+		case TAKES_PLAN:
+			*(Plan *) place = load_plan(value);
+			help_command = options->plan.tool;
 			break;
 		case TAKES_WORDS:
-		case TAKES_FILES:
 			(void) list_add((Words *) place, value);
 			break;
 		case TAKES_ASSIGNMENT:
 			add_assignments(place, utf8(value), "");
 			break;
 	}
-}
-
-static bool
-is_switch(const OptionRule *rule)
-{
-	return rule->field != NULL && rule->field->type == FIELD_BOOL;
 }
 
 static struct option *
@@ -153,11 +129,12 @@ getopt_table(const OptionRules *rules)
 	for (int i = 0; i < rules->count; i++)
 	{
 		const OptionRule *rule = &rules->items[i];
+		int takes = is_switch(rule) ? optional_argument
+			: *rule->value_name		? required_argument
+									: no_argument;
 
-		table[i] = (struct option){rule->name, rule->value_name ? required_argument : no_argument,
-								   NULL, rule->letter ? rule->letter : FIRST_LONG_CODE + i};
-		if (rule->if_bare != NULL)
-			table[i].has_arg = optional_argument;
+		table[i] = (struct option){rule->name, takes, NULL,
+								   *rule->letter ? *rule->letter : FIRST_LONG_CODE + i};
 	}
 	return table;
 }
@@ -183,7 +160,9 @@ read_arguments(Options *options, const OptionRules *rules, int *uses, int argc, 
 			(void) list_add(&options->operands, argv[optind++]);
 			continue;
 		}
-		code = getopt_long(argc, argv, "+b:h:p:U:d:wW", table, NULL);
+		if (strncmp(argv[optind], "--set-up", strlen("--set-up")) == 0)
+			refuse_file_for_psql("--set-up", true);
+		code = getopt_long(argc, argv, "+h:p:U:d:wW", table, NULL);
 		while (number < rules->count && table[number].val != code)
 			number++;
 		if (number == rules->count)
@@ -194,20 +173,14 @@ read_arguments(Options *options, const OptionRules *rules, int *uses, int argc, 
 
 		rule = &rules->items[number];
 		value = optarg;
-		if (value == NULL && is_switch(rule) && optind < argc && is_switch_value(argv[optind]))
-			value = argv[optind++];
-		value = value != NULL ? value : rule->if_bare;
+		if (value == NULL && is_switch(rule))
+			value = optind < argc && is_switch_value(argv[optind]) ? argv[optind++] : "on";
 		apply_option(options, rule, value);
 		if (rule->repeated)
 			(void) list_add(&options->repeat,
-							rule->value_name
-								? psprintf("--%s=%s", rule->name,
-										   rule->type == TAKES_FILES || rule->type == TAKES_FILE
-											   ? utf8(file_name_of(value))
-											   : value)
-								: psprintf("--%s", rule->name));
-		if (++uses[number] == 2 && options->tool.answer_file == NULL && rule->value_name != NULL &&
-			rule->type < TAKES_WORDS)
+							value != NULL ? psprintf("--%s=%s", rule->name, value)
+										  : psprintf("--%s", rule->name));
+		if (++uses[number] == 2 && value != NULL && rule->type < TAKES_WORDS)
 			tell("warning", "--%s is given more than once, and only the last counts", rule->name);
 	}
 }
@@ -221,7 +194,7 @@ find_command(const char *name)
 	fail_usage("unknown command \"%s\"", name);
 }
 
-/* Takes the command's name, and the tool's own operands, off the operands. */
+/* Takes the command's name off the operands. */
 static const CommandRule *
 choose_command(Options *options)
 {
@@ -231,59 +204,28 @@ choose_command(Options *options)
 	if (given.count == 0)
 		fail_usage("no command given");
 	rule = find_command(given.items[0]);
-	if (rule->tool != NULL && !started_by_tool(&options->tool))
+	if (rule->tool != NULL && options->plan.tool == NULL)
 		fail_usage("%s needs servers that only a tool can prepare; run %s", rule->name, rule->tool);
 	if (given.count - 1 < rule->fewest || given.count - 1 > rule->most)
 		fail_usage("%s takes %s", rule->name, rule->operands);
 	options->command = rule->command;
-	options->operands = (Words){0};
-	for (int i = 1; i < given.count; i++)
-	{
-		Words *list = i <= rule->tool_operands ? &options->tool_operands : &options->operands;
-
-		(void) list_add(list, given.items[i]);
-	}
+	options->operands = (Words){given.count - 1, given.items + 1};
 	return rule;
-}
-
-/* A setting's value may be a path too. */
-static const char *
-repeated_operand(const Words *operands, int number)
-{
-	const char *word = operands->items[number];
-	bool is_setting = number > 0 && strcmp(operands->items[number - 1], "-b") == 0;
-
-	return valid_utf8(is_setting && strchr(word, '/') != NULL
-						  ? psprintf("%.*s=...", (int) strcspn(word, "="), word)
-						  : file_name_of(word));
 }
 
 /* Turns the options that "repeat" holds so far into a whole command line, which names no folder. */
 static void
 finish_repeat(Options *options, const CommandRule *command)
 {
-	Words for_pgbench = without_folders(&options->pgbench_arguments);
+	Words for_pgbench = read_pgbench_words(&options->pgbench_arguments).without_folders;
 	Words words = {0};
 
-	list_append(&words, &options->tool.command);
-	if (words.count == 0)
-	{
-		(void) list_add(&words, "spinbench");
-		(void) list_add(&words, command->name);
-		for (int side = 0; side < 2 && options->servers[0].count > 0; side++)
-			(void) list_add(&words, side == 0 ? "--baseline=CONNINFO" : "--candidate=CONNINFO");
-	}
-	for (int i = 0; i < options->tool_operands.count; i++)
-		(void) list_add(&words,
-						options->command == COMMAND_PATCH
-							? repeated_operand(&options->tool_operands, i)
-							: psprintf("PG_CONFIG_%c", 'A' + i));
+	(void) list_add(&words, "spinbench");
+	(void) list_add(&words, command->name);
+	for (int side = 0; side < 2 && options->servers[0].count > 0; side++)
+		(void) list_add(&words, side == 0 ? "--baseline=CONNINFO" : "--candidate=CONNINFO");
 	for_each(operand, &options->operands)
-		if (options->command != COMMAND_REPORT)
-			(void) list_add(&words,
-							utf8(names_sql_file(*operand) || names_c_file(*operand)
-									 ? file_name_of(*operand)
-									 : *operand));
+		(void) list_add(&words, utf8(*operand));
 	list_append(&words, &options->repeat);
 	if (options->with_pgbench)
 		(void) list_add(&words, "--");
@@ -301,9 +243,7 @@ find_own_end(const OptionRules *rules, int argc, char **argv)
 	for (; end < argc && strcmp(argv[end], "--") != 0; end++)
 	{
 		if (strcmp(argv[end], "--help") == 0 || strcmp(argv[end], "-?") == 0)
-			print_help(rules, 0);
-		else if (strncmp(argv[end], HELP_FOR, strlen(HELP_FOR)) == 0)
-			print_help(rules, find_command(argv[end] + strlen(HELP_FOR))->command);
+			print_help(rules);
 		else if (strcmp(argv[end], "--version") == 0 || strcmp(argv[end], "-V") == 0)
 			puts("spinbench " SPINBENCH_VERSION " (PostgreSQL " PG_VERSION ")");
 		else
@@ -320,8 +260,7 @@ read_command_line(int argc, char **argv)
 					   .began_at = clock_ns(),
 					   .seed = -1,
 					   .margin_pct = 1,
-					   .confidence = 0.95,
-					   .traced_workers = 16};
+					   .confidence = 0.95};
 	OptionRules rules = option_rules();
 	int *uses = pg_malloc0(rules.count * sizeof(int));
 	int end = find_own_end(&rules, argc, argv);
@@ -340,29 +279,14 @@ read_command_line(int argc, char **argv)
 
 	command = choose_command(&options);
 	for (int i = 0; i < rules.count; i++)
-		if (uses[i] > 0 &&
-			(!(rules.items[i].commands & options.command) ||
-			 (rules.items[i].group == HELP_TOOLS && command->tool == NULL)))
+		if (uses[i] > 0 && !lists_word(rules.items[i].commands, command->name))
 			fail_usage("%s does not take --%s", command->name, rules.items[i].name);
 	check_combination(&options);
-	if (options.tool.part_file != NULL)
-	{
-		options.counts_only = true;
-		options.profile = options.fail_if_slower = false;
-		options.json.path = options.tool.part_file;
-		options.csv.path = options.plot.path = NULL;
-	}
-	if (options.tool.errand == NULL || strcmp(options.tool.errand, "try_out") == 0)
-		check_outputs(&options);
-	if (options.instances == 0)
-		options.instances = default_instances(&options);
-	if (options.tool.spent_seconds > 0)
+	check_outputs(&options);
+	if (options.plan.spent_seconds > 0)
 		options.began_at -=
-			(int64) ((options.tool.spent_seconds + CLEAN_UP_SECONDS) * NANOS_PER_SEC);
-	finish_repeat(&options, command);
-	for_each(file, own_files(&options))
-		if (options.command != COMMAND_REPORT && names_sql_file(*file))
-			check_sql_file(*file,
-						   options.command & (COMMAND_PATCH | COMMAND_COUNTS | COMMAND_SHARING));
+			(int64) ((options.plan.spent_seconds + CLEAN_UP_SECONDS) * NANOS_PER_SEC);
+	if (options.plan.tool == NULL && options.command != COMMAND_REPORT)
+		finish_repeat(&options, command);
 	return options;
 }

@@ -5,14 +5,13 @@
 #ifndef CLI_OPTION_RULES_H
 #define CLI_OPTION_RULES_H
 
-#include "catalogue/options.h"
+#include "plan/options.h"
 
 /* What an option's value is, and so how it is read. */
 typedef enum OptionType
 {
 	TAKES_NOTHING, /* sets a bool */
 	TAKES_TEXT,
-	TAKES_FILE, /* repeated without its folder */
 	TAKES_PRIVATE_TEXT, /* which no result holds, so any bytes will do */
 	TAKES_TIME,
 	TAKES_NUMBER,
@@ -22,18 +21,15 @@ typedef enum OptionType
 	TAKES_FIELD,
 	TAKES_VARIABLE, /* sets one of libpq's, which reach pgbench too */
 	TAKES_PROMPT,
-	TAKES_FACTS,
+	TAKES_PLAN,
 
 	/* These may be given many times. */
 	TAKES_WORDS,
-	TAKES_FILES, /* which are repeated without their folders */
-	TAKES_OPERAND, /* stays among the operands, as a separator */
 	TAKES_ASSIGNMENT
 } OptionType;
 
 typedef enum HelpGroup
 {
-	HELP_TOOLS, /* these options are only for the programs in tools/ */
 	HELP_MEASURING,
 	HELP_WORKLOAD,
 	HELP_SERVERS,
@@ -42,27 +38,30 @@ typedef enum HelpGroup
 	HELP_NONE
 } HelpGroup;
 
+/* option_list.h explains the fields. */
 typedef struct OptionRule
 {
 	const char *name;
-	const char *value_name; /* for the help; NULL if it takes none */
-	OptionType type;
-	size_t offset; /* in Options */
-	int commands;
+	const char *letter;
+	const char *value_name;
+	const char *commands;
 	bool repeated; /* in the report's command line, which is public */
 	HelpGroup group;
 	const char *meaning;
+	OptionType type;
+	size_t offset;
 	double least;
 	double most;
-	char letter;
 	const char *variable;
-	const char *if_bare; /* its value may be left out, and is then this */
 	const WorkloadField *field;
 } OptionRule;
+
+/* Such an option's value may be left out, and is then "on". */
+#define is_switch(rule) ((rule)->field != NULL && (rule)->field->type == FIELD_BOOL)
 
 typedef LIST_OF(OptionRule) OptionRules;
 
 extern OptionRules option_rules(void);
-extern void print_help(const OptionRules *rules, int command);
+extern void print_help(const OptionRules *rules);
 
 #endif /* CLI_OPTION_RULES_H */

@@ -1,25 +1,26 @@
 /*
  * agenda.h
- *	  What a command is to measure, and on which servers.
+ *	  The state of a command that measures: its servers, its rows, and its result so far.
  *
- * Data goes one way: options -> agenda -> the planner and the sides -> result.
+ * A row goes through three stages.  A PlannedRow says what it runs.  That becomes a RunningRow for
+ * each worker count and workload, whose rounds the scheduler in common/experiment.c arranges.  In
+ * the end each is judged, and becomes a ResultRow.
  */
 #ifndef EXPERIMENT_AGENDA_H
 #define EXPERIMENT_AGENDA_H
 
-#include "catalogue/questions.h"
+#include "plan/options.h"
 #include "sides/sides.h"
 
 /* What a profile found on one side, in each of its passes. */
 typedef LIST_OF(Shares) Passes;
 
-/* One row for the planner. */
-typedef struct Task
+typedef struct RunningRow
 {
+	const PlannedRow *planned;
 	int section; /* its place in the result; each further pair of its sides has the next */
 	int workers; /* or clients */
 	const SideList *sides;
-	const Question *question;
 	Warnings warnings; /* that are known beforehand */
 
 	/* What the sides keep between its rounds, or add to its result. */
@@ -27,24 +28,26 @@ typedef struct Task
 	Passes symbols[MAX_SERVER_SIDES];
 	Passes lock_callers[MAX_SERVER_SIDES];
 	ResultRow run;
-} Task;
+} RunningRow;
+
+typedef struct Server
+{
+	const char *conninfo;
+	Session *session;
+	Facts environment;
+	bool is_ready_for_locks;
+} Server;
 
 typedef struct Agenda
 {
 	const Options *options;
-	Result result; /* with every section, but as yet no rows */
-	LIST_OF(Task) tasks;
-	double time_budget; /* in seconds; 0 if there is none */
-	const char *trying_out; /* the row that is run once before it is traced, or NULL */
-	const Task *running; /* NULL before the first round */
+	Result result;
+	LIST_OF(RunningRow) rows;
+	const RunningRow *running; /* NULL before the first round */
 
-	Session *server; /* for sides in one server */
-	Session *instances[MAX_SERVER_SIDES][MAX_INSTANCES]; /* for two or more servers, by side */
-	int server_sides;
-	int instance_count;
-	Warnings of_instances;
+	Session *session; /* on --dbname's server, if sides take turns there */
+	LIST_OF(Server) servers; /* that sides have to themselves */
 	const char *pgbench;
-	LIST_OF(OwnDatabase *) databases;
 	int64 uncounted_ns; /* spent on what the time budget does not cover */
 
 	/* For locks and paths, as the first server says. */
@@ -56,40 +59,34 @@ typedef struct Agenda
 	int cores_in_a_cache;
 } Agenda;
 
-/* agenda.c.  It exits on failure. */
-extern void make_agenda(Agenda *agenda, const Options *options);
+#define section_of(agenda, row) (&(agenda)->result.sections.items[(row)->section])
+#define has_own_servers(planned) ((planned)->sides.items[0].servers.count > 0)
 
-/* tasks.c.  So do these. */
-extern void add_question(Agenda *agenda, const Question *question);
-extern void try_side(Agenda *agenda, Session *home, SideList *sides, int side);
+/* agenda.c and survey.c, which plan the rows of each command.  They exit on failure. */
+extern void make_agenda(Agenda *agenda, const Options *options);
+extern PlannedRow row_with_sides(Section heading, int count, const PlannedSide *sides);
+extern void plan_survey(Agenda *agenda);
+
+/* rows.c.  So do these. */
+extern void add_row(Agenda *agenda, const PlannedRow *planned);
 extern void add_pgbench_control(Agenda *agenda);
-extern void add_sections(Agenda *agenda, const Question *question, Section heading);
+extern Levels levels_between(int cpus);
 
 /* The pairs of so many sides, in the order of their sections: each against the first, then the rest. */
 extern int pair_count(int side_count);
 extern Pair nth_pair(int side_count, int n);
 
-/* servers.c */
+/* servers.c.  meet_servers() returns the warnings that hold for a row because of its servers. */
 extern void meet_one_server(Agenda *agenda);
-extern void meet_two_servers(Agenda *agenda, bool for_locks);
-extern void check_pgbench_tables(Agenda *agenda, const OwnDatabase *own);
+extern Warnings meet_servers(Agenda *agenda, const PlannedRow *planned);
 extern void connect_idle_clients(Agenda *agenda);
-extern void sessions_for_round(const Agenda *agenda, const Task *task, int instance,
-							   Session **sessions);
+extern Session *session_of(const Agenda *agenda, const PlannedSide *side, int instance);
 
-/* own_files.c.  The first puts scripts in place of the files among the names. */
-extern void load_files_of(Agenda *agenda, SideList *sides, bool on_instances);
-extern const OwnDatabase *database_for_pgbench(Agenda *agenda);
+/* The same after restoring its cluster, if that is the side's rule.  Returns NULL after an error. */
+extern Session *session_to_run_in(const Agenda *agenda, const PlannedSide *side, int instance);
 
-/* errands.c */
-extern void run_errand(Agenda *agenda) __attribute__((noreturn));
-
-/* survey.c and patch.c */
-extern void plan_survey(Agenda *agenda);
-extern void plan_paths(Agenda *agenda);
-extern void plan_patch(Agenda *agenda);
-extern void plan_counts(Agenda *agenda);
-extern void add_other_cpus(Result *result, const Facts *parts);
+/* trace.c */
+extern void trace_row(const Options *options);
 
 /* measure.c.  The result is marked complete unless an error or Ctrl-C cut it short. */
 extern void measure(Agenda *agenda, Options *options);
@@ -102,10 +99,5 @@ extern int interval_count(const Agenda *agenda);
 extern void summarize_profile(const Passes *baseline, const Passes *candidate,
 							  const Words *favoured, double confidence, Shares *means[2],
 							  Shares *margins);
-
-/* faults.c */
-extern void blame_patch_if_broken(Agenda *agenda);
-
-#define section_of(agenda, task) (&(agenda)->result.sections.items[(task)->section])
 
 #endif /* EXPERIMENT_AGENDA_H */

@@ -1,13 +1,11 @@
 /*
  * collect.c
- *	  From the planner's rows to those of the result.
+ *	  From the scheduler's rows to those of the result.
  */
 #include "postgres_fe.h"
 
 #include <math.h>
 
-#include "catalogue/counts.h"
-#include "catalogue/sql_file.h"
 #include "experiment/agenda.h"
 
 /*
@@ -22,19 +20,20 @@ interval_count(const Agenda *agenda)
 {
 	int count = 0;
 
-	for_each(task, &agenda->tasks)
-		count += has_verdicts(section_of(agenda, task)) ? pair_count(task->sides->count) : 1;
+	for_each(running, &agenda->rows)
+		count += has_verdicts(section_of(agenda, running)) ? pair_count(running->sides->count) : 1;
 	return count;
 }
 
 static ResultSide
 result_side(const Row *row, int side)
 {
-	const SideList *sides = ((const Task *) row->subject)->sides;
+	const RunningRow *running = row->subject;
+	const SideList *sides = running->sides;
+	const char *file = running->planned->sides.items[side].file;
 	const WaitEvents *events = row->sums[side].events;
 	ResultSide result = {
-		.lock =
-			sides->files[side] != NULL ? name_in_report(sides->files[side]) : sides->names[side],
+		.lock = file != NULL ? file : sides->names[side],
 		.workload = sides->names[side] ? &sides->workloads[side] : NULL,
 		.figures = side_figures(row, side),
 		.samples = {row_sample_count(row), row_samples(row, side)},
@@ -52,7 +51,7 @@ begin_row(const Experiment *experiment, const Row *row, Warnings warnings)
 
 	result.workers = row->workers;
 	result.seed = (double) experiment->rules.seed;
-	add_warnings(&result, warnings | ((const Task *) row->subject)->warnings);
+	add_warnings(&result, warnings | ((const RunningRow *) row->subject)->warnings);
 	return result;
 }
 
@@ -72,31 +71,53 @@ add_costs(ResultRow *result, const Agenda *agenda, const Row *row, Pair pair)
 }
 
 static void
-add_profile(ResultRow *result, const Agenda *agenda, const Task *task, Pair pair)
+add_profile(ResultRow *result, const Agenda *agenda, const RunningRow *running, Pair pair)
 {
 	const Words *changed = &agenda->result.changed_functions;
 	double confidence = agenda->options->confidence;
 
-	summarize_profile(&task->symbols[pair.baseline], &task->symbols[pair.candidate], changed,
+	summarize_profile(&running->symbols[pair.baseline], &running->symbols[pair.candidate], changed,
 					  confidence,
 					  (Shares *[]){&result->sides[0].symbols, &result->sides[1].symbols},
 					  &result->symbol_margins);
-	summarize_profile(&task->lock_callers[pair.baseline], &task->lock_callers[pair.candidate],
+	summarize_profile(&running->lock_callers[pair.baseline], &running->lock_callers[pair.candidate],
 					  changed, confidence,
 					  (Shares *[]){&result->sides[0].lock_callers, &result->sides[1].lock_callers},
 					  &result->lock_caller_margins);
 }
 
+/* With one layout, the true interval is wider by as much as layouts differ, and the verdict must hold for that. */
+static bool
+layout_could_change(const ResultRow *result, const Verdict *verdict, double margin_pct)
+{
+	double nearest = fmin(fabs(verdict->low_pct), fabs(verdict->high_pct));
+	double farthest = fmax(fabs(verdict->low_pct), fabs(verdict->high_pct));
+
+	if (!row_warns(result, WARN_one_instance) && !row_warns(result, WARN_one_layout))
+		return false;
+	return verdict->kind == VERDICT_SAME ? farthest + LAYOUTS_DIFFER_BY_PCT > margin_pct
+										 : nearest < LAYOUTS_DIFFER_BY_PCT;
+}
+
+/* A tool has counted one operation of each side, and has put that into the plan. */
 static void
-set_verdict(ResultRow *result, const Judgement *judgement)
+add_counts(ResultRow *result, const Section *planned)
+{
+	for_each(counted, &planned->rows)
+		for (int side = 0; side < 2; side++)
+			for (const Figure *figure = figure_list; figure->name; figure++)
+				if (figure->places & IN_COUNTS)
+					figure_value(&result->sides[side].figures, figure) =
+						figure_value(&counted->sides[side].figures, figure);
+}
+
+static void
+set_verdict(ResultRow *result, const Judgement *judgement, double margin_pct)
 {
 	const Verdict *verdict = &judgement->verdict;
-	bool differs = verdict->kind == VERDICT_FASTER || verdict->kind == VERDICT_SLOWER;
 
-	result->verdict = verdict->kind;
-	if (differs && (row_warns(result, WARN_one_instance) || row_warns(result, WARN_one_layout)) &&
-		fmin(fabs(verdict->low_pct), fabs(verdict->high_pct)) < LAYOUTS_DIFFER_BY_PCT)
-		result->verdict = VERDICT_UNDECIDED;
+	result->verdict =
+		layout_could_change(result, verdict, margin_pct) ? VERDICT_UNDECIDED : verdict->kind;
 	result->change_pct = verdict->change_pct;
 	result->low_pct = verdict->low_pct;
 	result->high_pct = verdict->high_pct;
@@ -107,9 +128,10 @@ set_verdict(ResultRow *result, const Judgement *judgement)
 }
 
 static ResultRow
-compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row, Pair pair)
+compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row, int pair_number)
 {
-	const Task *task = row->subject;
+	const RunningRow *running = row->subject;
+	Pair pair = nth_pair(row->side_count, pair_number);
 	Judgement judgement =
 		judge_row(row, pair, agenda->options->margin_pct, experiment->rules.confidence);
 	ResultRow result = begin_row(experiment, row, judgement.warnings);
@@ -120,10 +142,10 @@ compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row,
 		result.sides[side] = result_side(row, numbers[side]);
 		result.sides[side].runs = (Numbers){row->rounds, row_round_rates(row, numbers[side])};
 	}
-	set_verdict(&result, &judgement);
-	set_counts(&result, agenda->options, task->question, pair);
+	set_verdict(&result, &judgement, agenda->options->margin_pct);
+	add_counts(&result, &running->planned->sections.items[pair_number]);
 	add_costs(&result, agenda, row, pair);
-	add_profile(&result, agenda, task, pair);
+	add_profile(&result, agenda, running, pair);
 	result.margin_pct = agenda->options->margin_pct;
 	result.row_confidence = experiment->rules.confidence;
 	result.slice_ms = (double) row->schedule.slice_ns / NANOS_PER_MS;
@@ -133,16 +155,15 @@ compared_row(const Agenda *agenda, const Experiment *experiment, const Row *row,
 static void
 add_rows(Agenda *agenda, const Experiment *experiment, const Row *row)
 {
-	Task *task = row->subject;
-	Section *section = section_of(agenda, task);
+	RunningRow *running = row->subject;
+	Section *section = section_of(agenda, running);
 
-	if (task->sides->files[0] != NULL)
-		task->run.sides[0].lock = name_in_report(task->sides->files[0]);
+	if (running->planned->sides.items[0].file != NULL)
+		running->run.sides[0].lock = running->planned->sides.items[0].file;
 	if (section->type == SECTION_RUN)
-		add_warnings(list_add(&section->rows, task->run), task->warnings);
+		add_warnings(list_add(&section->rows, running->run), running->warnings);
 	for (int n = 0; has_verdicts(section) && n < pair_count(row->side_count); n++)
-		(void) list_add(&section[n].rows,
-						compared_row(agenda, experiment, row, nth_pair(row->side_count, n)));
+		(void) list_add(&section[n].rows, compared_row(agenda, experiment, row, n));
 	for (int side = 0; section->type == SECTION_SWEEP && side < row->side_count; side++)
 		list_add(&section->rows, begin_row(experiment, row, row_side_warnings(row, side)))
 			->sides[0] = result_side(row, side);

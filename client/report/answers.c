@@ -91,11 +91,13 @@ where(const Finding *finding)
 const char *
 what_would_decide(const Section *section, const ResultRow *row)
 {
-	bool by_instances = section->type >= SECTION_SERVERS && !row_warns(row, WARN_one_instance);
+	bool by_instances = compares_servers(section) && !row_warns(row, WARN_one_instance);
+	bool is_narrow_enough =
+		row->low_pct * row->high_pct > 0 || fmax(-row->low_pct, row->high_pct) <= row->margin_pct;
 
-	if (row_warns(row, WARN_one_layout) && row->low_pct * row->high_pct > 0)
+	if (row_warns(row, WARN_one_layout) && is_narrow_enough)
 		return "only more layouts, as tools/patch links them, can decide it";
-	if (row_warns(row, WARN_one_instance) && row->low_pct * row->high_pct > 0)
+	if (row_warns(row, WARN_one_instance) && is_narrow_enough)
 		return "only more instances can decide it";
 	if (by_instances && row->pairs_needed > MOST_ADVISED_INSTANCES)
 		return "it would take over 32 instances, or a quieter machine, to decide it";

@@ -87,7 +87,7 @@ put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
 			if (said.count == 0)
 				end_line(out);
 			(void) list_add(&said, line);
-			if (section->type <= SECTION_SWEEP && section->stands_for == NULL)
+			if (has_single_rates(section) && section->stands_for == NULL)
 				put_wrapped(out, "  workload: ", meaning);
 			else
 				put_wrapped(out, "  ", line);

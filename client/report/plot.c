@@ -189,8 +189,8 @@ gather_panels(const Results *results)
 	/* Lines would mix the rates and waits of different questions. */
 	for_each(result, results)
 		for_each(section, &result->sections)
-			one_workload_each &= section->type <= SECTION_SWEEP ||
-				(result->sections.count == 1 && has_verdicts(section));
+			one_workload_each &=
+				has_single_rates(section) || (result->sections.count == 1 && has_verdicts(section));
 	one_workload_each &= panels.count == 0;
 	if (one_workload_each)
 		add_throughput_panels(&panels, results);

@@ -74,7 +74,7 @@ add_section_cells(Sheet *sheet, const Result *result, const Section *section, in
 			list_add(&sheet->cells,
 					 (Cell){section, row, label, .column = column, .order = sheet->cells.count});
 
-		if (section->type <= SECTION_SWEEP)
+		if (has_single_rates(section))
 			cell->label = elided(row->sides[0].lock, LINE_WIDTH);
 		for_each(axis, &axes)
 			cell->label =
@@ -250,7 +250,7 @@ put_sheet(StringInfo out, const Results *results, Shown *shown)
 	if (sheet.cells.count == 0)
 		return 0;
 	arrange(&sheet.cells);
-	shown->columns = sheet.columns.count > 1 || sheet.cells.items[0].section->type <= SECTION_SWEEP;
+	shown->columns = sheet.columns.count > 1 || has_single_rates(sheet.cells.items[0].section);
 	shown->n = shown->columns || strcmp(sheet.count_heading, "n") == 0;
 	if (!shown->columns || (results->count == 1 && has_verdicts(sheet.cells.items[0].section)))
 		sheet.rate_heading = results->items[0].patch.count > 0 ? "base/s" : "baseline/s";

@@ -105,7 +105,7 @@ put_short_report(StringInfo out, const Results *results, Brevity brevity)
 		put_head(out, results, result, brevity);
 	if (results->count == 1 || brevity == SAY_ALL)
 		put_answers_of_each(out, results, brevity);
-	if (results->count == 1 && first->sections.items[0].type <= SECTION_SWEEP)
+	if (results->count == 1 && has_single_rates(first->sections.items))
 	{
 		end_line(out);
 		put_rates(out, first);

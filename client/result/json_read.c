@@ -29,8 +29,7 @@ typedef struct Frame
 {
 	void *target;
 	const Member *members; /* if the target is one of our structs */
-	const Member *member; /* else what it is, in the struct "owner" */
-	void *owner;
+	const Member *member; /* else what it is */
 	bool seen[MAX_MEMBERS];
 } Frame;
 
@@ -71,7 +70,7 @@ static Frame
 frame_of_member(Reader *reader, Frame *outer, bool keyed)
 {
 	const Member *member = member_for_key(reader, outer);
-	Frame frame = {.member = member, .owner = outer->target};
+	Frame frame = {.member = member};
 
 	if (member == NULL || member->type < MEMBER_WORDS ||
 		keyed != (member->type >= MEMBER_FACTS && member->type <= MEMBER_WORKLOAD))
@@ -91,9 +90,9 @@ static Frame
 frame_of_item(Frame *list)
 {
 	if (list->member->type == MEMBER_ROWS)
-		return (Frame){list_add(&((Section *) list->owner)->rows, empty_row()), row_members()};
+		return (Frame){list_add((ResultRows *) list->target, empty_row()), row_members()};
 	if (list->member->type == MEMBER_SECTIONS)
-		return (Frame){list_add(&((Result *) list->owner)->sections, (Section){SECTION_INVALID}),
+		return (Frame){list_add((SectionList *) list->target, (Section){SECTION_INVALID}),
 					   section_members};
 	if (list->member->type == MEMBER_OBJECTS)
 	{
@@ -254,7 +253,7 @@ syntax_problem(const JsonLexContext *lexer, const Reader *reader)
 	return psprintf("it is not valid JSON at line %d", lexer->line_number);
 }
 
-static const char *
+const char *
 read_object(const char *text, size_t size, void *object, const Member *members)
 {
 	Reader *reader = pg_malloc0(sizeof(Reader));

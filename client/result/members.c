@@ -56,7 +56,7 @@ const Member result_members[] = {
 	MEMBER_OF(Result, patch_name, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Result, not_measured, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Result, changed_functions, WORDS, NOT_IN_CSV),
-	{"cpu_notes", MEMBER_OBJECTS, offsetof(Result, cpu_notes), .item_members = cpu_note_members, .item_size = sizeof(CpuNote)},
+	OBJECTS_OF(Result, cpu_notes, CpuNote, cpu_note_members),
 	MEMBER_OF(Result, broken, FACTS, NOT_IN_CSV),
 	MEMBER_OF(Result, server_log, WORDS, NOT_IN_CSV),
 	MEMBER_OF(Result, layouts, NUMBER, NOT_IN_CSV),
@@ -71,7 +71,7 @@ const Member result_members[] = {
 	MEMBER_OF(Result, sections, SECTIONS, NOT_IN_CSV),
 	{NULL}};
 
-const Member spot_members[] = {
+static const Member spot_members[] = {
 	MEMBER_OF(Spot, side, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(Spot, kind, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, region, TEXT, NOT_IN_CSV),
@@ -90,7 +90,7 @@ const Member spot_members[] = {
 	MEMBER_OF(Spot, other_code, TEXT, NOT_IN_CSV),
 	{NULL}};
 
-const Member busy_members[] = {
+static const Member busy_members[] = {
 	MEMBER_OF(BusyCost, side, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(BusyCost, stage, TEXT, NOT_IN_CSV),
 	MEMBER_OF(BusyCost, waiters, NUMBER, NOT_IN_CSV),
@@ -111,8 +111,8 @@ const Member section_members[] = {
 	MEMBER_OF(Section, cpu, TEXT, IN_CSV),
 	MEMBER_OF(Section, count_functions, WORDS, NOT_IN_CSV),
 	MEMBER_OF(Section, count_changes, WORDS, NOT_IN_CSV),
-	{"spots", MEMBER_OBJECTS, offsetof(Section, spots), .item_members = spot_members, .item_size = sizeof(Spot)},
-	{"busy", MEMBER_OBJECTS, offsetof(Section, busy), .item_members = busy_members, .item_size = sizeof(BusyCost)},
+	OBJECTS_OF(Section, spots, Spot, spot_members),
+	OBJECTS_OF(Section, busy, BusyCost, busy_members),
 	MEMBER_OF(Section, pgbench_command, WORDS, NOT_IN_CSV),
 	MEMBER_OF(Section, pgbench_script, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Section, rows, ROWS, NOT_IN_CSV),

@@ -44,18 +44,21 @@ typedef struct Member
 
 /* clang-format off */
 #define MEMBER_OF(Struct, name, type, csv) {#name, MEMBER_##type, offsetof(Struct, name), csv}
+#define OBJECTS_OF(Struct, name, Item, members) \
+	{#name, MEMBER_OBJECTS, offsetof(Struct, name), .item_members = (members), .item_size = sizeof(Item)}
 /* clang-format on */
 
 /* Each list ends with a NULL name. */
 extern const Member result_members[];
 extern const Member section_members[];
-extern const Member spot_members[];
-extern const Member busy_members[];
 extern const Member *row_members(void);
 
 #define member_of(object, member) ((void *) ((char *) (object) + (member)->offset))
 
 extern const char *const *member_choices(const Member *member);
 extern const char *member_text(const void *object, const Member *member);
+
+/* json_read.c.  Fills in any struct.  Returns NULL, or what is wrong. */
+extern const char *read_object(const char *text, size_t size, void *object, const Member *members);
 
 #endif /* RESULT_MEMBERS_H */

@@ -20,8 +20,6 @@
 /* The base, and the versions of a patch. */
 #define MAX_SERVER_SIDES 9
 
-#define MOST_CHANGED_FUNCTIONS 1000
-
 typedef struct Fact
 {
 	const char *name;
@@ -83,6 +81,8 @@ typedef struct ResultRow
 	const char *duration_needed; /* the same, as ISO 8601 */
 } ResultRow;
 
+typedef LIST_OF(ResultRow) ResultRows;
+
 /* Where in shared memory and in the code the tracer has seen something.  Amounts are for one operation. */
 typedef struct Spot
 {
@@ -136,7 +136,6 @@ typedef struct CpuNote
 
 typedef LIST_OF(CpuNote) CpuNotes;
 
-/* From SECTION_COMPARE on, rows have verdicts. */
 typedef enum SectionType
 {
 	SECTION_INVALID = -1,
@@ -165,8 +164,10 @@ typedef struct Section
 	BusyCosts busy;
 	Words pgbench_command;
 	const char *pgbench_script;
-	LIST_OF(ResultRow) rows;
+	ResultRows rows;
 } Section;
+
+typedef LIST_OF(Section) SectionList;
 
 typedef struct Result
 {
@@ -196,12 +197,17 @@ typedef struct Result
 	Facts candidate_environment; /* empty on one server */
 	Facts line_latency; /* nanoseconds to pass a cache line, by distance */
 	Facts warnings; /* the meaning of each code */
-	LIST_OF(Section) sections;
+	SectionList sections;
 } Result;
 
 typedef LIST_OF(Result) Results;
 
-#define has_verdicts(section) ((section)->type >= SECTION_COMPARE)
+/* What a section's rows have: rates of one side, or else a verdict, which may be on two servers. */
+#define has_single_rates(section) \
+	((section)->type == SECTION_RUN || (section)->type == SECTION_SWEEP)
+#define compares_servers(section) \
+	((section)->type == SECTION_SERVERS || (section)->type == SECTION_PGBENCH)
+#define has_verdicts(section) ((section)->type == SECTION_COMPARE || compares_servers(section))
 
 /* Whether its rows are verdicts on a candidate, and not on the control or between two versions. */
 #define judges_candidate(section) \

@@ -174,11 +174,11 @@ run_one_server_round(Session *session, const SideList *sides, const RoundPlan *p
 }
 
 void
-trace_sides(Session *session, const SideList *sides, int workers, int laps, bool shared)
+trace_sides(Session *session, const SideList *sides, int workers, int laps)
 {
 	PQclear(require_rows(
 		session,
 		"SELECT spinlock_trace($1, $2, $3, spinlock_workload(think_ns => 0, pin => 'none', shared_pct => $4))",
 		PARAMETERS(names_literal(makeStringInfo(), sides, 0), psprintf("%d", workers),
-				   psprintf("%d", laps), shared ? "100" : "0")));
+				   psprintf("%d", laps), psprintf("%g", sides->workloads[0].shared_pct))));
 }

@@ -28,10 +28,6 @@ check_pgbench_arguments(const char *program, const Words *arguments)
 	StringInfo output = makeStringInfo();
 
 	(void) list_add(&check.arguments, program);
-	for_each(word, arguments)
-		if (strcmp(*word, "-l") == 0 || strncmp(*word, "--log", 5) == 0)
-			tell("warning", "%s has no effect: spinbench reads pgbench's logs and removes them",
-				 *word);
 	list_append(&check.arguments, arguments);
 
 	/* pgbench parses each script as it meets the option, and exits at this one unconnected. */

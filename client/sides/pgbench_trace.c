@@ -120,8 +120,11 @@ start_clients(Turns *turns, const char *program, const SideList *sides,
 	for (int client = 0; client < turns->clients; client++)
 		turns->may_go[client] = open_pipe(psprintf("%d", client));
 	begin_pgbench_command(&turns->pgbench, program, sides, turns->clients, turns->clients);
+
+	/* A client that waits for its turn blocks its thread, so each needs one, whatever -j says. */
+	(void) list_add(&child->arguments, psprintf("--jobs=%d", turns->clients));
 	(void) list_add(&child->arguments, "--define=spinbench_is_new=1");
-	(void) list_add(&child->arguments, "--random-seed=1");
+	(void) list_add(&child->environment, "PGBENCH_RANDOM_SEED=1");
 	for (int i = 0; i < scripts->count; i++)
 		(void) list_add(&child->arguments,
 						script_option(turns->pgbench.session, &scripts->items[i], i));

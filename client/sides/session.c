@@ -31,11 +31,14 @@ int64 longest_silence_ns;
 void (*before_giving_up)(void);
 
 void
-note_fault(Session *session, const char *what, const char *context)
+note_fault(Session *session, const char *what, const PGresult *error)
 {
+	const char *sqlstate = PQresultErrorField(error, PG_DIAG_SQLSTATE);
+	const char *context = PQresultErrorField(error, PG_DIAG_CONTEXT);
+
 	if (first_fault.session == NULL && !interrupted)
-		first_fault = (Fault){session->home != NULL ? session->home : session, valid_utf8(what),
-							  pg_strdup(context != NULL ? context : "")};
+		first_fault = (Fault){session, valid_utf8(what), sqlstate ? pg_strdup(sqlstate) : NULL,
+							  context ? valid_utf8(context) : NULL};
 }
 
 /* Reports it, if so. */
@@ -169,18 +172,6 @@ suggest_update(Session *session)
 			version);
 }
 
-/* A lack of resources or rights, a bad argument, or a signal from someone is no fault of a patch. */
-static bool
-may_be_servers_fault(const char *sqlstate)
-{
-	static const char *const innocent[] = {"53", "22", "0A", "42501", "57014", "57P01", "57000"};
-
-	for (size_t i = 0; sqlstate != NULL && i < lengthof(innocent); i++)
-		if (strncmp(sqlstate, innocent[i], strlen(innocent[i])) == 0)
-			return false;
-	return true;
-}
-
 static void
 report_failure(Session *session, const PGresult *result)
 {
@@ -200,9 +191,8 @@ report_failure(Session *session, const PGresult *result)
 	}
 	tell("error", "%s%s%s", session->origin ? session->origin : "", session->origin ? ": " : "",
 		 message);
-	if (may_be_servers_fault(sqlstate))
-		note_fault(session, psprintf("%s%s%s", message, detail ? ". " : "", detail ? detail : ""),
-				   PQresultErrorField(result, PG_DIAG_CONTEXT));
+	note_fault(session, psprintf("%s%s%s", message, detail ? ". " : "", detail ? detail : ""),
+			   result);
 	if (detail != NULL)
 		tell("detail", "%s", detail);
 	if (hint != NULL)
@@ -266,22 +256,6 @@ PGresult *
 query(Session *session, const char *sql, int count, const char *const *parameters)
 {
 	return send_query(session, sql, count, parameters) ? finish_query(session, false) : NULL;
-}
-
-bool
-run_command(Session *session, const char *sql)
-{
-	PGresult *result;
-	bool is_done;
-
-	/* This connects again, if need be. */
-	PQclear(query(session, "SELECT", NO_PARAMETERS));
-	result = run_statements(session, sql);
-	is_done = PQresultStatus(result) == PGRES_COMMAND_OK;
-	if (!is_done)
-		report_failure(session, result);
-	PQclear(result);
-	return is_done;
 }
 
 PGresult *

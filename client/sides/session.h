@@ -23,17 +23,18 @@ typedef struct Session
 	const char *started_at; /* the server's start, by which we know it again */
 	const char *schema; /* the extension's; NULL if the database lacks it */
 	int64 clock_offset_ns; /* the server's monotonic clock, less ours */
-	const struct Session *home; /* if it is a sibling */
+	LIST_OF(PGconn *) idle; /* further connections, which are never used */
 	const char *origin; /* the file and line that its errors are put down to, or NULL */
 	const Experiment *experiment; /* whose progress is shown while we wait */
 } Session;
 
-/* The first failure that may be a server's own fault, and not that of what we asked of it. */
+/* The first failure of a server or of a query. */
 typedef struct Fault
 {
 	const Session *session; /* NULL if there has been none */
 	const char *what;
-	const char *context; /* the error's, or "" */
+	const char *sqlstate; /* these two are NULL unless the server has sent an error */
+	const char *context;
 } Fault;
 
 extern Fault first_fault;
@@ -44,7 +45,7 @@ extern int64 longest_silence_ns;
 /* If this is set, it is called by give_up(), for a failure before anything is measured. */
 extern void (*before_giving_up)(void);
 
-extern void note_fault(Session *session, const char *what, const char *context);
+extern void note_fault(Session *session, const char *what, const PGresult *error);
 extern bool has_gone_silent(Session *session, int64 since);
 extern void give_up(void) __attribute__((noreturn));
 
@@ -55,14 +56,9 @@ extern void give_up(void) __attribute__((noreturn));
 
 extern Session *open_session(const char *dbname, PasswordPrompt prompt);
 
-extern void disconnect_until_needed(Session *session);
-
-/* Keeps so many more connections like this one open, and never uses them.  Exits on failure. */
-extern void hold_idle_connections(Session *session, int count);
-
 /* These return NULL or false after an error, which they report, or after Ctrl-C. */
-extern Session *open_sibling(const Session *home, const char *database);
-extern bool run_command(Session *session, const char *sql); /* outside any transaction */
+extern bool hold_idle_connections(Session *session, int count); /* in place of any earlier ones */
+extern bool restore_cluster(Session *session, int instance);
 extern PGresult *query(Session *session, const char *sql, int count, const char *const *parameters);
 extern bool send_query(Session *session, const char *sql, int count, const char *const *parameters);
 extern PGresult *finish_query(Session *session, bool quietly);

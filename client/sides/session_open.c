@@ -1,15 +1,18 @@
 /*
  * session_open.c
- *	  Opens connections: a session, its siblings in other databases, and idle ones.
+ *	  Opens connections: a session and idle ones, also to a cluster that a tool has just restored.
  */
 #include "postgres_fe.h"
 
 #include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include "common/string.h"
 
 #include "sides/session.h"
 #include "support/errors.h"
+#include "support/signals.h"
 
 #define BEGIN "BEGIN; SET LOCAL client_min_messages = warning; SET LOCAL extra_float_digits = 1; "
 
@@ -97,29 +100,43 @@ connect_like(const Session *session, const char *keyword, const char *value)
 	return NULL;
 }
 
-Session *
-open_sibling(const Session *home, const char *database)
-{
-	Session *sibling = memcpy(pg_malloc(sizeof(Session)), home, sizeof(Session));
-
-	sibling->home = home;
-	sibling->connection = connect_like(home, "dbname", database);
-	PQsetNoticeReceiver(sibling->connection, relay_notice, NULL);
-	return sibling->connection != NULL ? sibling : NULL;
-}
-
-void
-disconnect_until_needed(Session *session)
-{
-	(void) shutdown(PQsocket(session->connection), SHUT_RDWR);
-}
-
-void
+bool
 hold_idle_connections(Session *session, int count)
 {
 	const char *options = psprintf("%s -c idle_session_timeout=0", PQoptions(session->connection));
 
-	for (int i = 0; i < count; i++)
-		if (connect_like(session, "options", options) == NULL)
-			exit_with_error();
+	for_each(connection, &session->idle)
+		PQfinish(*connection);
+	for (session->idle.count = 0; session->idle.count < count;)
+		if (*list_add(&session->idle, connect_like(session, "options", options)) == NULL)
+			return false;
+	return true;
+}
+
+/*
+ * Every round of a user's file starts from the state that its set-up has left.  The tool that owns
+ * such a cluster listens on a socket beside the server's.  Given the number of an instance, it puts
+ * the files back, starts that instance's server, and answers with an empty line or with an error.
+ */
+bool
+restore_cluster(Session *session, int instance)
+{
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	int tool = socket(AF_UNIX, SOCK_STREAM, 0);
+	FILE *answers = fdopen(tool, "r");
+	char problem[1024] = "the tool does not answer";
+
+	/* Closing first spares us the server's last words.  The next query connects again. */
+	(void) shutdown(PQsocket(session->connection), SHUT_RDWR);
+	session->started_at = NULL;
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s/restore", PQhost(session->connection));
+	if (connect(tool, (struct sockaddr *) &address, sizeof(address)) == 0 &&
+		dprintf(tool, "%d\n", instance) > 0 && fgets(problem, sizeof(problem), answers) != NULL)
+		(void) pg_strip_crlf(problem);
+	fclose(answers);
+	if (*problem == '\0' || interrupted)
+		return !interrupted && hold_idle_connections(session, session->idle.count);
+	tell("error", "could not restore a cluster: %s", problem);
+	note_fault(session, problem, NULL);
+	return false;
 }

@@ -1,6 +1,6 @@
 /*
  * sides.h
- *	  The three kinds of side that the planner's rounds can run on: locks or paths
+ *	  The three kinds of side that the scheduler's rounds can run on: locks or paths
  *	  in one server, one in each of several servers, and a pgbench against each.
  *
  * Functions that return bool give false after an error, which they have
@@ -10,7 +10,7 @@
 #define SIDES_SIDES_H
 
 #include "common/timetable.h"
-#include "sides/own_database.h"
+#include "sides/session.h"
 
 /* What a row's sides run. */
 typedef struct SideList
@@ -19,8 +19,6 @@ typedef struct SideList
 	const char *names[MAX_SIDES]; /* of locks or paths; NULL for pgbench */
 	Workload workloads[MAX_SIDES];
 	int layouts; /* if not 0, each lock has so many, and they are the row's instances */
-	const char *files[MAX_SIDES]; /* of SQL, from which those of these names were made */
-	const OwnDatabase *own; /* where they run; NULL if in the session's own */
 	Words pgbench_arguments;
 	const char *scale; /* for :scale in pgbench's scripts; may be NULL */
 	const char *server_options; /* for pgbench's sessions, as in PGOPTIONS; may be NULL */
@@ -32,8 +30,7 @@ extern bool run_lock_once(Session *session, const char *lock, const Workload *wo
 						  int64 duration_ns, ResultRow *row);
 extern bool run_one_server_round(Session *session, const SideList *sides, const RoundPlan *plan,
 								 Measurement *by_side);
-extern void trace_sides(Session *session, const SideList *sides, int workers, int laps,
-						bool shared);
+extern void trace_sides(Session *session, const SideList *sides, int workers, int laps);
 extern bool send_round(Session *session, const SideList *sides, const RoundPlan *plan);
 extern bool finish_round(Session *session, int side_count, Measurement *by_side);
 

@@ -16,26 +16,12 @@
 #include "support/errors.h"
 #include "support/signals.h"
 
-/* Of those that a guard must not hold open.  Idle connections may take all the low numbers. */
+/* A guard closes every descriptor up to this, so that it keeps none of our connections or pipes open. */
 static int highest_descriptor = 1023;
-
-/* The processes that wait to run a program after us, and our ends of their pipes. */
-typedef struct Heir
-{
-	pid_t pid;
-	int pipe;
-} Heir;
-
-static LIST_OF(Heir) heirs;
-
-/* For so long we wait for them, as the server that they need may be stopped. */
-#define MOST_HEIR_MS 10000
-
-static void become_child(const Child *child, FILE *input);
 
 /* Returns our end of the pipe, or -1.  Writing a byte to it calls the guard off. */
 static int
-start_guard(pid_t victim, const char *folder, const Child *program, pid_t *guard)
+start_guard(pid_t victim, const char *folder, pid_t *guard)
 {
 	int ends[2];
 	char dismissal;
@@ -57,14 +43,6 @@ start_guard(pid_t victim, const char *folder, const Child *program, pid_t *guard
 			close(descriptor);
 	if (read(ends[0], &dismissal, 1) != 0)
 		_exit(0);
-	if (program != NULL)
-	{
-		FILE *nowhere = fopen("/dev/null", "r+");
-
-		become_child(
-			&(Child){program->arguments, program->environment, .quiet = true, .output = nowhere},
-			nowhere);
-	}
 	(void) (folder != NULL ? rmtree(folder, true) : kill(victim, SIGKILL));
 	_exit(0);
 }
@@ -107,8 +85,7 @@ start_child(Child *child)
 	child->pid = input != NULL && child->output != NULL ? fork() : -1;
 	if (child->pid == 0)
 		become_child(child, input);
-	if (child->pid < 0 ||
-		(child->to_guard = start_guard(child->pid, NULL, NULL, &child->guard)) < 0)
+	if (child->pid < 0 || (child->to_guard = start_guard(child->pid, NULL, &child->guard)) < 0)
 	{
 		tell("error", "could not start %s: %m", child->arguments.items[0]);
 		if (child->pid > 0)
@@ -185,30 +162,6 @@ program_runs(const char *program)
 	return run_child(&child, NULL);
 }
 
-static void
-await_heirs(void)
-{
-	int waited_ms = 0;
-
-	for_each(heir, &heirs)
-		close(heir->pipe);
-	for_each(heir, &heirs)
-		while (waitpid(heir->pid, NULL, WNOHANG) == 0 && waited_ms++ < MOST_HEIR_MS)
-			pg_usleep(1000);
-}
-
-void
-run_when_we_exit(const Child *program)
-{
-	Heir heir;
-
-	if (heirs.count == 0)
-		atexit(await_heirs);
-	if ((heir.pipe = start_guard(0, NULL, program, &heir.pid)) < 0)
-		fail("could not start a process: %m");
-	(void) list_add(&heirs, heir);
-}
-
 static char *scratch_folder;
 
 static void
@@ -226,7 +179,7 @@ make_scratch_folder(void)
 	if (scratch_folder != NULL)
 		return scratch_folder;
 	scratch_folder = psprintf("%s/spinbench.XXXXXX", parent && *parent ? parent : "/tmp");
-	if (mkdtemp(scratch_folder) == NULL || start_guard(0, scratch_folder, NULL, &guard) < 0)
+	if (mkdtemp(scratch_folder) == NULL || start_guard(0, scratch_folder, &guard) < 0)
 		fail("could not make the folder \"%s\": %m", scratch_folder);
 
 	/* The guard would see to it too, but only after we have gone. */

@@ -32,9 +32,6 @@ extern void kill_child(Child *child);
 extern bool finish_child(Child *child, StringInfo output);
 extern bool run_child(Child *child, StringInfo output);
 
-/* However we exit.  Its output is thrown away. */
-extern void run_when_we_exit(const Child *program);
-
 extern bool program_runs(const char *program);
 
 /* A private folder, which is removed however we exit. */

@@ -36,16 +36,6 @@ some_of(const Words *words, int most)
 	return text->data;
 }
 
-Words
-split_at_commas(const char *text)
-{
-	Words words = {0};
-
-	for (char *word = strtok(pg_strdup(text), ","); word != NULL; word = strtok(NULL, ","))
-		(void) list_add(&words, word);
-	return words;
-}
-
 bool
 lists_word(const char *words, const char *word)
 {

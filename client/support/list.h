@@ -66,7 +66,6 @@ intern_word(Words *words, const char *word)
 
 extern const char *joined(const Words *words, const char *separator);
 extern const char *some_of(const Words *words, int most);
-extern Words split_at_commas(const char *text);
 
 /* "words" has spaces between them. */
 extern bool lists_word(const char *words, const char *word);

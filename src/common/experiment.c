@@ -1,6 +1,6 @@
 /*
  * experiment.c
- *	  The planner: which row gets the next round, and what that round is.
+ *	  The scheduler: which row gets the next round, and what that round is.
  *
  * Each row first has a trial, from which its sides say how long their slices
  * must be.  allot.c then works out how many rounds each row is due.  The next

@@ -1,6 +1,6 @@
 /*
  * experiment.h
- *	  The planner: which row gets the next round, and what that round is.
+ *	  The scheduler: which row gets the next round, and what that round is.
  */
 #ifndef COMMON_EXPERIMENT_H
 #define COMMON_EXPERIMENT_H
@@ -38,7 +38,7 @@ typedef struct RoundPlan
 	int64 operations_before[MAX_SIDES];
 } RoundPlan;
 
-/* The planner's only contact with the world.  False ends the experiment. */
+/* The scheduler's only contact with the world.  False ends the experiment. */
 typedef struct Runner
 {
 	int64 (*now)(void *state);
@@ -53,7 +53,7 @@ typedef struct Experiment
 	Row *rows;
 	int row_count;
 
-	/* The planner's own, which may be read to show progress. */
+	/* The scheduler's own, which may be read to show progress. */
 	int64 began_at;
 	int64 paused_ns;
 	int64 expected_end;

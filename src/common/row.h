@@ -31,7 +31,7 @@ typedef struct Row
 	int64 least_trial_ns; /* if more than USUAL_SLICE_NS */
 	void *subject; /* for the caller's own use */
 
-	/* The planner's own. */
+	/* The scheduler's own. */
 	Needs needs;
 	Schedule schedule; /* its "rounds" is the least that the row should get */
 	double round_cost_ns; /* by the clock on the wall */

@@ -84,5 +84,8 @@ WARNING_CODE(
 	unproven,
 	"The server's counters do not show that this path did what its name says; a patch may rightly cause that, and otherwise see the proof in spinlock_paths().")
 WARNING_CODE(
+	step_warns,
+	"The repeated statement draws a warning from the server each time, so it may not do what you meant, and the time includes logging that; the warning was shown when the file was loaded.")
+WARNING_CODE(
 	no_progress,
 	"In some round a side finished no transaction, which was counted as half of one; the side stalls, or its transactions need a longer duration.")

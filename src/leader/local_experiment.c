@@ -1,6 +1,6 @@
 /*
  * local_experiment.c
- *	  Runs the planner's rounds on locks and paths in this server.
+ *	  Runs the scheduler's rounds on locks and paths in this server.
  */
 #include "postgres.h"
 

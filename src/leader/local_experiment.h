@@ -1,6 +1,6 @@
 /*
  * local_experiment.h
- *	  Runs the planner's rounds on locks and paths in this server.
+ *	  Runs the scheduler's rounds on locks and paths in this server.
  */
 #ifndef LEADER_LOCAL_EXPERIMENT_H
 #define LEADER_LOCAL_EXPERIMENT_H

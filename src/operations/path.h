@@ -40,7 +40,7 @@ typedef struct PathWorker
 } PathWorker;
 
 /* "stresses", "stands_for", "step" and "proof" must be given.  DEFINE_PATH fills in the name. */
-typedef struct Path
+typedef struct ServerPath
 {
 	const char *name;
 	const char *stresses; /* what one step does, in a phrase */
@@ -81,12 +81,12 @@ typedef struct Path
 	 */
 	const char *proof;
 	bool (*prove)(PathWorker *me);
-} Path;
+} ServerPath;
 
 #define PATH_SYMBOL(path) CppConcat(path_named_, path)
 #define DEFINE_PATH(path, ...) \
-	extern const Path PATH_SYMBOL(path); \
-	const Path PATH_SYMBOL(path) = {.name = #path, __VA_ARGS__}
+	extern const ServerPath PATH_SYMBOL(path); \
+	const ServerPath PATH_SYMBOL(path) = {.name = #path, __VA_ARGS__}
 
 /* Raises an error unless the server gave the right result.  "otherwise" says what it did then. */
 #define require_result(is_right, otherwise) (likely(is_right) ? (void) 0 : wrong_result(otherwise))

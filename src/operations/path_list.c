@@ -12,13 +12,13 @@
 #include "platform/settings.h"
 
 /* tools/build-facts defines CUSTOM_PATHS, from the file that CUSTOM_PATH names. */
-#define PATH(name) extern const Path PATH_SYMBOL(name);
+#define PATH(name) extern const ServerPath PATH_SYMBOL(name);
 #include "operations/paths/list.h"
 CUSTOM_PATHS
 #undef PATH
 
 /* clang-format off */
-const Path *const all_paths[] = {
+const ServerPath *const all_paths[] = {
 #define PATH(name) &PATH_SYMBOL(name),
 #include "operations/paths/list.h"
 	CUSTOM_PATHS
@@ -26,21 +26,21 @@ const Path *const all_paths[] = {
 /* clang-format on */
 
 bool
-is_custom_path(const Path *path)
+is_custom_path(const ServerPath *path)
 {
-	static const Path *const custom[] = {CUSTOM_PATHS NULL};
-	const Path *const *each = custom;
+	static const ServerPath *const custom[] = {CUSTOM_PATHS NULL};
+	const ServerPath *const *each = custom;
 
 	while (*each != NULL && *each != path)
 		each++;
 	return *each != NULL;
 }
 
-const Path *
+const ServerPath *
 find_path(const char *text)
 {
 	const char *name = normal_name(text);
-	const Path *const *path = all_paths;
+	const ServerPath *const *path = all_paths;
 
 	while (*path != NULL && pg_strcasecmp((*path)->name, name) != 0)
 		path++;
@@ -48,7 +48,7 @@ find_path(const char *text)
 }
 
 const char *
-why_unavailable(const Path *path)
+why_unavailable(const ServerPath *path)
 {
 	if (RecoveryInProgress())
 		return "the server is a standby";

@@ -8,12 +8,12 @@
 #include "operations/path.h"
 
 /* Ends with NULL. */
-extern const Path *const all_paths[];
+extern const ServerPath *const all_paths[];
 
 /* Both return NULL if there is none. */
-extern bool is_custom_path(const Path *path);
-extern const Path *find_path(const char *text);
+extern bool is_custom_path(const ServerPath *path);
+extern const ServerPath *find_path(const char *text);
 extern const char *list_paths(void);
-extern const char *why_unavailable(const Path *path);
+extern const char *why_unavailable(const ServerPath *path);
 
 #endif /* OPERATIONS_PATH_LIST_H */

@@ -90,7 +90,7 @@ suits_a_path(const Workload *workload, const WorkloadField *field)
 static void
 path_accept(Side *side)
 {
-	const Path *path = side->path;
+	const ServerPath *path = side->path;
 
 	if (why_unavailable(path) != NULL)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),

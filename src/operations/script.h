@@ -28,7 +28,7 @@ extern void accept_script(const char *text);
 extern void set_script_up(PathWorker *me, const char *text, ScriptAuthor author);
 extern void join_script(PathWorker *me, const char *text, ScriptAuthor author);
 
-/* These are a Path's callbacks.  Each step is a transaction. */
+/* These are a ServerPath's callbacks.  Each step is a transaction. */
 extern void enter_script(PathWorker *me);
 extern void run_prepared_statement(PathWorker *me);
 extern void plan_and_run_statement(PathWorker *me);

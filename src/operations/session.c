@@ -25,8 +25,8 @@
 /* These go last, as they may give up the right to set the others. */
 static const char *const identity[] = {"session_authorization", "role"};
 
-/* The client's own, which it has set for its query.  A file's session must not inherit them. */
-static const char *const always_stated[] = {"search_path", "client_min_messages",
+/* spinbench sets these for its own query.  A file's session must not inherit them. */
+static const char *const set_by_client[] = {"search_path", "client_min_messages",
 											"extra_float_digits"};
 
 static List *
@@ -152,8 +152,8 @@ session_as_statements(void)
 									   ? psprintf("$libdir%s", path + strlen(pkglib_path))
 									   : path));
 	}
-	for (size_t i = 0; i < lengthof(always_stated); i++)
-		put_set_statement(out, always_stated[i], GetConfigOption(always_stated[i], false, false));
+	for (size_t i = 0; i < lengthof(set_by_client); i++)
+		appendStringInfo(out, "RESET %s; ", set_by_client[i]);
 	foreach(cell, settings_of(session))
 	{
 		List *setting = lfirst(cell);

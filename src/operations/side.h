@@ -13,7 +13,7 @@ typedef struct Side
 	const struct Operation *operation;
 	Workload workload;
 	NamedLock lock; /* if it is a lock */
-	const struct Path *path; /* if it is a path */
+	const struct ServerPath *path; /* if it is a path */
 	const char *argument; /* what follows the colon in a path's name, or NULL */
 
 	/* For a ring that is timed over so many messages, and not for a duration. */

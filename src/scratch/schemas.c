@@ -4,7 +4,9 @@
  *
  * DROP SCHEMA ... CASCADE would also take whatever others have built on the
  * schema, such as a view or a column.  So we list what the schema's owner has in
- * it, and drop that list with RESTRICT.
+ * it, and drop that list with RESTRICT.  That still follows automatic dependencies,
+ * as from a table to its partitions, so we watch each object go, and give up at
+ * one that lies in another schema.
  */
 #include "postgres.h"
 
@@ -12,9 +14,11 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/xact.h"
+#include "catalog/catalog.h"
 #include "catalog/dependency.h"
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
+#include "catalog/objectaccess.h"
 #include "catalog/pg_database.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_namespace.h"
@@ -121,6 +125,37 @@ give_up_if_in_use(void *receipt)
 	errhint("Drop it yourself once they are no longer needed.");
 }
 
+static Oid dropped_schema;
+static object_access_hook_type next_access_hook;
+
+/* An object with no schema of its own, such as a trigger, lies in that of its table. */
+static Oid
+schema_of(const ObjectAddress *object)
+{
+	List *names = NIL;
+	List *arguments = NIL;
+
+	if (is_objectclass_supported(object->classId) &&
+		get_object_attnum_namespace(object->classId) != InvalidAttrNumber)
+		return get_object_namespace(object);
+	(void) getObjectIdentityParts(object, &names, &arguments, true);
+	return list_length(names) > 1 ? get_namespace_oid(linitial(names), true) : InvalidOid;
+}
+
+static void
+refuse_to_drop_outside(ObjectAccessType access, Oid class, Oid id, int sub_id, void *argument)
+{
+	ObjectAddress object = {class, id, sub_id};
+	Oid schema = access == OAT_DROP ? schema_of(&object) : InvalidOid;
+
+	if (OidIsValid(schema) && schema != dropped_schema && !IsToastNamespace(schema))
+		ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+				errmsg("an object of another schema would be dropped"),
+				errdetail("%s would go with it.", getObjectDescription(&object, false)));
+	if (next_access_hook != NULL)
+		next_access_hook(access, class, id, sub_id, argument);
+}
+
 /* The schema may never have been committed, and its OID may be another's by now. */
 static void
 drop_schema(Receipt *receipt)
@@ -132,8 +167,19 @@ drop_schema(Receipt *receipt)
 		return;
 	error_context_stack = &context;
 	PushActiveSnapshot(GetTransactionSnapshot());
-	performMultipleDeletions(own_objects(receipt->schema), DROP_RESTRICT,
-							 PERFORM_DELETION_INTERNAL | PERFORM_DELETION_QUIETLY);
+	dropped_schema = receipt->schema;
+	next_access_hook = object_access_hook;
+	object_access_hook = refuse_to_drop_outside;
+	PG_TRY();
+	{
+		performMultipleDeletions(own_objects(receipt->schema), DROP_RESTRICT,
+								 PERFORM_DELETION_INTERNAL | PERFORM_DELETION_QUIETLY);
+	}
+	PG_FINALLY();
+	{
+		object_access_hook = next_access_hook;
+	}
+	PG_END_TRY();
 	PopActiveSnapshot();
 	error_context_stack = context.previous;
 }

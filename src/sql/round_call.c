@@ -1,6 +1,6 @@
 /*
  * round_call.c
- *	  spinlock_round(), through which spinbench's planner runs its rounds.
+ *	  spinlock_round(), through which spinbench's scheduler runs its rounds.
  */
 #include "postgres.h"
 

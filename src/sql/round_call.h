@@ -1,6 +1,6 @@
 /*
  * round_call.h
- *	  spinlock_round(), through which spinbench's planner runs its rounds.
+ *	  spinlock_round(), through which spinbench's scheduler runs its rounds.
  */
 #ifndef SQL_ROUND_CALL_H
 #define SQL_ROUND_CALL_H

@@ -1,5 +1,5 @@
 # Reads the machine code for what no run can show: that each delay is its
-# instruction, and that the timed loop is lean.  .ci/cross.py sets CC, OBJDUMP
+# instruction, and that the timed loop is lean.  t/system/cross.py sets CC, OBJDUMP
 # and BUILD, a built tree.
 use strict;
 use warnings;

@@ -9,6 +9,12 @@
 #include "port/atomics.h"
 #include "storage/bufmgr.h"
 
+/* A user's path may need the planner, whose names must not collide with ours. */
+#include "foreign/fdwapi.h"
+#include "optimizer/cost.h"
+#include "optimizer/planner.h"
+#include "utils/selfuncs.h"
+
 #include "operations/path.h"
 #include "scratch/files.h"
 

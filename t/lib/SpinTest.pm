@@ -18,7 +18,7 @@ use Time::HiRes qw(sleep time);
 our @EXPORT_OK = qw(
   start_node query start_command start_query is_running finish run_command eventually
   worker_pids await_workers backend_of process_states stop_holder kill_often
-  nothing_left no_crash write_files spinbench read_json $WORKERS $NAPPING $ONE_CPU $PROMPTLY);
+  worker_processes nothing_left no_crash write_files spinbench read_json $WORKERS $NAPPING $ONE_CPU $PROMPTLY);
 
 our $WORKERS =
   q{FROM pg_stat_activity WHERE backend_type = 'test_spinlock_contention'};
@@ -142,8 +142,8 @@ sub read_json
 
 sub eventually
 {
-	my ($holds) = @_;
-	my $deadline = time + $PROMPTLY;
+	my ($holds, $seconds) = @_;
+	my $deadline = time + ($seconds // $PROMPTLY);
 
 	until ($holds->())
 	{
@@ -232,15 +232,18 @@ sub kill_often
 	return;
 }
 
+# A brief call's workers are not in pg_stat_activity, but every worker has its name in its process title.
+sub worker_processes
+{
+	my ($node) = @_;
+	my ($postmaster) = slurp_file($node->data_dir . '/postmaster.pid') =~ /^(\d+)/;
+	return grep { /^\s*$postmaster .*test_spinlock_contention/ } split /\n/, run_command(qw(ps -A -ww -o ppid= -o args=))->{out};
+}
+
 sub nothing_left
 {
 	my ($node, $after) = @_;
-	return ok(
-		eventually(
-			sub {
-				count_segments($node) == $segments_at_start{ $node->name }
-				  && !(my @pids = worker_pids($node));
-			}),
+	return ok(eventually(sub { count_segments($node) == $segments_at_start{ $node->name } && !worker_processes($node) }),
 		"no worker or segment is left after $after");
 }
 

@@ -1,6 +1,6 @@
 /*
  * simulation.h
- *	  The real slices, timetable and planner, with made-up workers on a made-up machine.
+ *	  The real slices, timetable and scheduler, with made-up workers on a made-up machine.
  *
  * Each worker is a coroutine that runs worker/slices.c in virtual time, and has a CPU to itself
  * but for its twin in the other server.  So the true change is known, at any number of workers.

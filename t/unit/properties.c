@@ -57,7 +57,7 @@ int
 main(void)
 {
 	test_arithmetic();
-	test_planner();
+	test_scheduler();
 	test_rounds();
 	test_window();
 	test_formats();

@@ -17,7 +17,7 @@ extern int count_true(bool (*trial)(void), int tries);
 #define ALWAYS(trial, tries) report(count_true(trial, tries) == (tries), #trial)
 
 extern void test_arithmetic(void);
-extern void test_planner(void);
+extern void test_scheduler(void);
 extern void test_rounds(void);
 extern void test_window(void);
 extern void test_formats(void);

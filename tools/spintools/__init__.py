@@ -1,6 +1,6 @@
-"""The programs in tools/.  They find facts and prepare servers; spinbench decides, measures and reports.
+"""The programs in tools/.  They decide what to measure and prepare the servers; spinbench measures and reports.
 
-Each folder uses only those after it: commands, servers, analyse, build, intake, system.
+Each folder uses only those after it: commands, plan, servers, analyse, build, intake, system.
 """
 
 from pathlib import Path

@@ -93,7 +93,7 @@ def _code_notes(
 
 
 def _unlocked_test(cpu: str, sides: Sequence[dict[str, ordering.Outcomes]]) -> list[Note]:
-    """This is the question of most threads."""
+    """Says if the patch changes whether a waiter only reads a busy lock (TAS_SPIN), as most lock threads ask that."""
     outcomes = [next(iter(side.values())).get(_BUSY_TAS_SPIN) for side in sides]
     only_loads = [each is not None and each.only_loads for each in outcomes]
     if None in outcomes or only_loads[0] == only_loads[1]:

@@ -47,7 +47,7 @@ def beyond_lock_code(paths: Collection[str]) -> list[str]:
 
 
 def may_change_locks(paths: Collection[str]) -> bool:
-    """Only a patch to other C files alone cannot."""
+    """A header or a Makefile may reach any code, but of the C files only a few are run by a lock."""
     return any(not path.endswith(".c") or _BEHIND_THE_LOCKS.search(path) for path in in_the_server(paths))
 
 

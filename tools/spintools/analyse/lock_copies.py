@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spintools import PROJECT
+from spintools.analyse.harness import facts_in
 from spintools.analyse.machine_code import NO_INLINING, SECTION_FOR_EACH, WITHOUT_LINE_NUMBERS, source_of
 from spintools.build.builds import ServerBuild
 from spintools.system import scratch
@@ -59,7 +60,7 @@ class LockCode:
             env=variables,
             cwd=self._recipe.folder,
         )
-        self.facts = set(re.findall(r"#define (\w+) 1\n", facts.read_text()))
+        self.facts = facts_in(facts)
 
     def compile(self, *arguments: Word, failure: str = "") -> Path:
         """With the flags of s_lock.c.  Returns the output file."""
@@ -159,13 +160,3 @@ def layout_script(sections: Sequence[str], seed: str, kind: str) -> str:
     places = sorted((draw.random(), draw.randrange(0, 128, 16), section) for section, draw in draws.items())
     lines = "".join(f"  . = ALIGN(64); . += {gap}; *({section})\n" for _, gap, section in places)
     return f"SECTIONS {{ .text : ALIGN(4096) {{\n{lines}}} }}\n"
-
-
-def level_harness(builds: Sequence[ServerBuild]) -> tuple[list[LockCode], list[str]]:
-    """All sides must go through the same harness, so what it cannot use on one it forgoes on all."""
-    codes = in_parallel(LockCode, builds)
-    forgone = ["HAVE_S_LOCK_CALL"] if len({"HAVE_S_LOCK_CALL" in code.facts for code in codes}) > 1 else []
-    all_adapt = all("HAVE_SPINS_PER_DELAY" in code.facts for code in codes)
-    if all_adapt and len(set(in_parallel(LockCode.spins_getter, codes))) > 1:
-        forgone.append("HAVE_SPINS_PER_DELAY")
-    return [LockCode(build, forgone) for build in builds] if forgone else codes, forgone

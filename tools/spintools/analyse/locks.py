@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spintools.analyse import files, machine_code
-from spintools.analyse.lock_copies import LOCK_OBJECTS, LOCKS, LockCode, level_harness
+from spintools.analyse.harness import forgone_facts
+from spintools.analyse.lock_copies import LOCK_OBJECTS, LOCKS, LockCode
 from spintools.build.builds import BaseBuild, PatchedBuild
 from spintools.system.processes import in_parallel
 
@@ -49,7 +50,9 @@ def _changed_in_lock_files(base: BaseBuild, version: PatchedBuild) -> set[str]:
 
 def examine_locks(base: BaseBuild, versions: Sequence[PatchedBuild]) -> LockFindings:
     """The builds need only be prepared."""
-    codes, forgone = level_harness([base, *versions])
+    codes = in_parallel(LockCode, [base, *versions])
+    forgone = forgone_facts([code.facts for code in codes], lambda: in_parallel(LockCode.spins_getter, codes))
+    codes = [LockCode(code.build, forgone) for code in codes] if forgone else codes
     locks = _changed_locks(codes) if any(files.may_change_locks(each.change.paths()) for each in versions) else []
     reasons = (_why_two_servers(codes[0], version, code) for version, code in zip(versions, codes[1:]))
     timed = in_parallel(lambda job: job[0].timed_functions(job[1]), [(c, lock) for lock in locks for c in codes[1:]])

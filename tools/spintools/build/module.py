@@ -124,12 +124,5 @@ def build_for_sandbox(installation: Installation) -> ModuleBuild:
     return cached_build(installation, [], installation.ask("version"), installation.pg_config, compiler, flags)
 
 
-def levelled(builds: Sequence[ModuleBuild]) -> list[ModuleBuild]:
-    """The harness costs more where it cannot see a spinlock's waits, so then it must do without on all sides."""
-    facts = (build.folder / "build_facts.h" for build in builds)
-    sees_waits = {"HAVE_S_LOCK_CALL 1" in file.read_text() for file in facts if file.exists()}
-    return [build.copy("FORGONE_FACTS=HAVE_S_LOCK_CALL") if len(sees_waits) > 1 else build for build in builds]
-
-
 def fresh_build(installation: Installation, *variables: str) -> ModuleBuild:
     return ModuleBuild(installation, copy_sources(scratch.new_folder("build")), variables)

@@ -1,4 +1,4 @@
-"""Our own small programs, which need nothing but a C compiler: spinplan, and the tracer with its model."""
+"""The tracer and its model, which need nothing but a C compiler."""
 
 import re
 import shutil
@@ -7,44 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from spintools import EXTENSION, PROJECT
+from spintools import PROJECT
 from spintools.build.toolchain import NATIVE, Toolchain
 from spintools.system import cache, packages
 from spintools.system.console import Failure, as_text
-from spintools.system.processes import Word, capture, cpu_count, in_parallel, run
-
-_SPINPLAN_SOURCES = (
-    "tools/spinplan/*.c",
-    "client/catalogue/*.c",
-    "client/cli/*.c",
-    "client/result/json_write.c",
-    "client/result/members.c",
-    "client/result/result.c",
-    "client/report/cpu_text.c",
-    "client/report/environment_text.c",
-    "client/report/layout.c",
-    "client/report/patch_text.c",
-    "client/report/phrases.c",
-    "client/support/errors.c",
-    "client/support/list.c",
-    "client/support/output_file.c",
-    "client/support/psql_script.c",
-    "client/support/resources.c",
-    "client/support/signals.c",
-    "client/support/text_file.c",
-    "client/support/values.c",
-    "src/common/*.c",
-    "src/platform/clock.c",
-)
-
-# What spinplan needs of these is in its own postgres_fe.h.
-_STOOD_IN_FOR = (
-    "lib/stringinfo.h",
-    "mb/pg_wchar.h",
-    "getopt_long.h",
-    "common/shortest_dec.h",
-    "c.h",
-)
+from spintools.system.processes import Word, capture, run
 
 _FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{PROJECT}/src"]
 
@@ -61,31 +28,6 @@ def _cached(kind: str, sources: Sequence[Path], identity: object, fill: Callable
             fill(entry.path)
             entry.complete()
     return entry.path
-
-
-def _compile_spinplan(folder: Path) -> None:
-    for name in _STOOD_IN_FOR:
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text('#include "postgres_fe.h"\n')
-    version = re.findall(r"default_version = '(.*)'", (PROJECT / f"{EXTENSION}.control").read_text())[0]
-    flags = [
-        *_FLAGS,
-        "-Werror=implicit-function-declaration",
-        "-DFRONTEND",
-        f'-DSPINBENCH_VERSION="{version}"',
-        f"-I{PROJECT}/tools/spinplan",
-    ]
-    flags += [f"-I{PROJECT}/client", "-I."]
-    sources = _files(*_SPINPLAN_SOURCES)
-    shares = [sources[first :: cpu_count()] for first in range(min(cpu_count(), len(sources)))]
-    in_parallel(lambda share: run(["cc", *flags, "-c", *share], "spinplan does not compile", cwd=folder), shares)
-    iconv = ["-liconv"] if capture(["uname"]).stdout.strip() == b"Darwin" else []
-    run(["cc", *sorted(folder.glob("*.o")), "-lm", *iconv, "-o", "spinplan"], "spinplan does not link", cwd=folder)
-
-
-def spinplan() -> Path:
-    headers = ("tools/spinplan/*.h", "client/*/*.h", "src/common/*.h", "src/platform/*.h", "src/operations/paths/*.h")
-    return _cached("spinplan", _files(*_SPINPLAN_SOURCES, *headers, "*.control"), "", _compile_spinplan) / "spinplan"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ Takes --time-budget, or else under 2 minutes and 2 s for each CPU beyond 16.
 
 "paths" shows where each of the server's paths stops scaling, "sharing" which
 cache lines its workers pass among themselves, and "counts" the instructions of
-one operation.  A PATH may be a FILE.sql or a FILE.c of yours; the last two
+one operation.  A PATH may be a file for psql or a FILE.c of yours; the last two
 commands also take a script for pgbench.  A command such as
 "compare s_lock ttas" or "report FILE" is spinbench's; give it --help for more.
 
@@ -21,7 +21,10 @@ commands also take a script for pgbench.  A command such as
 CUSTOM_LOCK and CUSTOM_PATH are as for tools/sandbox.
 """
 
+import dataclasses
 import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from spintools.build import programs
@@ -30,91 +33,198 @@ from spintools.build.installation import find_postgres
 from spintools.build.module import build_for_sandbox
 from spintools.commands import each_cpu
 from spintools.intake.tree import open_tree
-from spintools.servers.cluster import Cluster, check_setting, start_sandbox
-from spintools.servers.instances import load_tables
-from spintools.servers.planning import Needs, Planner, show_help
+from spintools.plan import blame, handover, named_rows, needs, timing
+from spintools.plan.counts import operation_of
+from spintools.plan.handover import Heading, Keys
+from spintools.plan.option_rules import show_help
+from spintools.plan.options import Options, read_options
+from spintools.plan.rows import Row, available_paths, path_row
+from spintools.servers.cluster import Cluster, check_setting, forget_connection_settings
+from spintools.servers.instances import Installed, Side
+from spintools.servers.spinbench import spinbench_with
 from spintools.servers.tracing import Tracing
 from spintools.system import packages
 from spintools.system.arguments import Arguments, read_arguments
-from spintools.system.console import Failure, printable, say, without_paths
+from spintools.system.console import Failure, say, without_paths
 from spintools.system.processes import run, run_in_front
+from spintools.system.stopwatch import Stopwatch
+
+_COMMANDS = ("run", "sweep", "compare", "survey", "servers", "report", "paths", "counts", "sharing")
 
 # The ring gets this share of the time that the set-up has left.
 _RING_SHARE = 1 / 20
 
 
-def _build_from_tree(arguments: Arguments, planner: Planner) -> None:
-    """Has PG_CONFIG name the build."""
+@dataclass(frozen=True)
+class _Bench:
+    options: Options
+    heading: Heading
+    programs: Path
+
+    def spinbench(self, plan: Keys, *words: str) -> list[str]:
+        plan = {**self.heading.as_plan(self.options), **plan}
+        return spinbench_with(plan, self.programs, self.options.command, *self.options.for_spinbench, *words)
+
+
+def _build_from_tree(arguments: Arguments) -> list[str]:
+    """Has PG_CONFIG name the build.  Returns the options that repeat this."""
     packages.need_commands({"git": "git"})
     packages.need_compiler()
     tree = open_tree(arguments.last("--tree"), arguments.last("--base"))
     own = {name: os.environ[name] for name in ("CUSTOM_LOCK", "CUSTOM_PATH") if name in os.environ}
     base = BaseBuild(tree, BuildOptions(os.environ.get("CFLAGS", ""), []))
-    with planner.not_counting_time(), base.entry.filling(base.name):
+    with base.entry.filling(base.name):
         base.prepare()
         base.build()
     os.environ.update(own, PG_CONFIG=str(base.installation.pg_config))
-    planner.tell_each("command", ["--tree", "DIR", *(["--base", tree.revision] if tree.revision else [])])
+    return ["--tree", "DIR", *(["--base", tree.revision] if tree.revision else [])]
 
 
-def _survey(planner: Planner, cluster: Cluster) -> int:
-    needs = planner.ask()
-    run(planner.spinbench(cluster.programs, "--dry-run"), "the survey cannot run")
-    if needs.number("dry_run"):
+def _rows_of(options: Options) -> list[Row]:
+    """Those that the operands and the options name."""
+    if options.command in ("report", "servers"):
+        return []
+    rows = [row for operand in options.operands for row in named_rows.rows_for_operand(operand)]
+    scripts = [row for row in rows if row.pgbench]
+    if options.counts_only:
+        return named_rows.pgbench_rows(options, scripts) + [row for row in rows if not row.pgbench]
+    if scripts or options.pgbench:
+        raise Failure("only two servers can be timed with pgbench: give its script to tools/ab or tools/patch")
+    if len(rows) > len(options.operands) and options.command != "paths":
+        raise Failure("only paths takes a C file with several paths")
+    return rows
+
+
+def _survey(bench: _Bench, cluster: Cluster, stopwatch: Stopwatch) -> int:
+    budget = bench.options.time_budget or timing.usual_budget()
+
+    def spinbench(*more: str) -> list[str]:
+        return bench.spinbench({"time_budget": budget, "spent_seconds": stopwatch.seconds()}, *more)
+
+    run(spinbench("--dry-run", *bench.options.operands), "the survey cannot run")
+    if bench.options.dry_run:
         return 0
-    seconds = (needs.number("time_budget") - planner.spent()) * _RING_SHARE + 1
-    variables = ["-v", "VERBOSITY=terse", "-v", f"seconds={seconds:.0f}"]
+    variables = ["-v", "VERBOSITY=terse", "-v", f"seconds={(budget - stopwatch.seconds()) * _RING_SHARE + 1:.0f}"]
     ring = run(cluster.psql(*variables, "-f", Path(__file__).with_name("ring.sql")), "the ring failed")
-    status = run_in_front(planner.spinbench(cluster.programs))
+    status = run_in_front(spinbench())
 
     # This comes last, so that the report opens with its answers.
     print("\n" + ring, end="")
     return status
 
 
-def _trace(planner: Planner, cluster: Cluster, tracer: programs.Tracer, settings: list[str]) -> None:
-    needs = planner.ask()
-    if needs.number("scale") or needs.number("has_files"):
-        load_tables(cluster, planner, needs)
-    cluster.stop()
-    wanted = needs.operations("to_trace")
-    say(f"tracing {len(wanted)} operation(s) with {needs.number('traced_workers')} workers")
-    Tracing(tracer, planner, needs, lambda _server: (cluster, settings)).count(wanted)
+def _count(bench: _Bench, side: Side, cluster: Cluster, rows: Sequence[Row], tracing: Tracing) -> int:
+    """With no rows, "counts" takes every lock and path, and "sharing" every path."""
+    options = bench.options
+    locks = cluster.query(
+        "SELECT lock_kind, description FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'"
+    )
+    meanings = dict(line.split("|", 1) for line in locks.splitlines() if rows or options.command == "counts")
+    meanings.update((path.name, path.stands_for) for path in available_paths(cluster))
+    rows = [
+        dataclasses.replace(row, title=row.name, stands_for=row.stands_for or meanings.get(row.name.lower()))
+        for row in dict.fromkeys(rows or map(path_row, meanings))
+    ]
+    version = cluster.query("SHOW server_version")
+    cluster.crash()
+    jobs = {row: [(side, operation)] for row in rows if (operation := operation_of(row, side, options))}
+    if not jobs:
+        raise Failure("nothing could be counted: the tracer cannot follow new connections")
+    say(f"tracing {len(jobs)} operation(s) with {options.traced_workers} workers")
+    traces = tracing.count(list(jobs.values()), options.traced_workers, options.idle)
+    with_spots = options.command == "sharing"
+    plan = {
+        "sections": [
+            each for row, own in zip(jobs, traces) for each in handover.counted_sections(row, [], own, with_spots)
+        ],
+        "traced_workers": options.traced_workers,
+        "line_size": tracing.tracer.toolchain.line_size(),
+        "environment": {"server_version": version, "server_settings": traces[0][0].settings},
+    }
+    return run_in_front(bench.spinbench(plan))
 
 
-def _build_in_c_file(needs: Needs) -> None:
-    for number, file in enumerate(needs.each("c_files")):
-        if number > 0:
-            raise Failure("only one C file can be built in, which may hold several paths")
-        os.environ["CUSTOM_PATH"] = file
+def _time(bench: _Bench, side: Side, rows: Sequence[Row], ours: Sequence[str]) -> int:
+    """A file has a cluster of its own.  Whatever is compared with a file then needs one too."""
+    options = bench.options
+    words = [*options.operands, *(["--", *options.pgbench.words] if options.pgbench else [])]
+    is_users = {row: bool(row.file) or row.runs not in options.operands for row in rows}
+    harmless = [handover.planned_side(named_rows.without_users_code(row) if is_users[row] else row) for row in rows]
+    if options.dry_run:
+        return run_in_front(bench.spinbench({"sides": harmless}, *words))
+    has_files = any(row.file for row in rows)
+    if has_files:
+        run(bench.spinbench({"sides": harmless}, "--dry-run", *words), "the command cannot run")
+
+    def planned(row: Row) -> Keys:
+        if not row.file:
+            return handover.planned_side(
+                row, side, [side.start(ours)] if has_files and options.command == "compare" else []
+            )
+        if row.file not in side.files:
+            side.load(row.file, ours)
+        return handover.planned_side(row, side, side.start_restored(row.file, ours))
+
+    return run_in_front(bench.spinbench({"sides": [planned(row) for row in rows]}, *words))
 
 
 def main(words: list[str]) -> int:
-    arguments = read_arguments(words, ["-c", "--tree", "--base"])
+    stopwatch, arguments = Stopwatch(), read_arguments(words, ["-c", "--tree", "--base"])
     passed_on = arguments.passed_on()
-    is_survey = not passed_on or passed_on[0].startswith("-")
-    command = "survey" if is_survey else passed_on[0]
+    command = "survey" if not passed_on or passed_on[0].startswith("-") else passed_on.pop(0)
+    if command not in _COMMANDS:
+        raise Failure(f'unknown command "{command}"; try --help')
     if arguments.wants_help():
         show_help(__doc__, command)
-    settings = [check_setting(setting) for setting in arguments.all("-c")]
-    tool = ["tools/bench", *(word for setting in settings for word in ("-c", without_paths(setting)))]
-    if custom := os.environ.get("CUSTOM_PATH"):
-        tool.insert(0, printable(f"CUSTOM_PATH={Path(custom).name}"))
-    planner = Planner(tool + [command] * (not is_survey), [command] * is_survey + passed_on, counts_time=is_survey)
-    needs = planner.check_options()
+    settings, options = [check_setting(setting) for setting in arguments.all("-c")], read_options(command, passed_on)
+    rows = _rows_of(options)
+    needs.require_memory(options, rows, 1)
+    needs.require_programs(options)
+    tracing = Tracing(programs.tracer(), needs.traces_at_once(options)) if options.counts_only else None
 
-    _build_in_c_file(needs)
-    tracer = programs.tracer() if command in ("counts", "sharing") else None
-    if is_survey:
-        say(f"this will take about {needs.number('time_budget')} s")
-    if arguments.has("--tree"):
-        _build_from_tree(arguments, planner)
+    custom = [f"CUSTOM_PATH={Path(os.environ['CUSTOM_PATH']).name}"] if os.environ.get("CUSTOM_PATH") else []
+    heading = Heading([*custom, "tools/bench", *(word for each in settings for word in ("-c", without_paths(each)))])
+    heading.command += [command] * (command != "survey")
+    if c_file := named_rows.c_file_among(options.operands):
+        os.environ["CUSTOM_PATH"] = str(c_file)
+    if command == "survey":
+        say(f"this will take about {options.time_budget or timing.usual_budget():.0f} s")
+    with stopwatch.stopped():
+        heading.command += _build_from_tree(arguments) if arguments.has("--tree") else []
+    heading.command += [Path(word).name if named_rows.names_a_file(word) else word for word in options.operands]
+
+    forget_connection_settings()
+    build = build_for_sandbox(find_postgres())
     if command == "report":
-        return run_in_front(planner.spinbench(build_for_sandbox(find_postgres()).folder / "client"))
-    build, cluster = start_sandbox(settings, needs.each("one_server_settings"))
-    if header := os.environ.get("CUSTOM_LOCK"):
-        each_cpu.examine_own_lock(planner, Path(header).absolute(), build)
-    planner.tell_offers(cluster)
-    if tracer:
-        _trace(planner, cluster, tracer, settings)
-    return _survey(planner, cluster) if is_survey else run_in_front(planner.spinbench(cluster.programs))
+        return run_in_front(
+            [build.folder / "client/spinbench", command, *options.for_spinbench, "--", *options.operands]
+        )
+    say(f"using {build.installation.ask('version')}")
+    side = Side("the server", [Installed(build)], settings)
+    bench = _Bench(options, heading, side.programs)
+    try:
+        with stopwatch.stopped():
+            header = os.environ.get("CUSTOM_LOCK")
+            heading.cpu_notes += each_cpu.examine_own_lock(Path(header).absolute(), build) if header else []
+        blame.raise_if_wrong_on_some_cpu(heading.cpu_notes, "the lock")
+    except blame.Broken as broken:
+        plan = {**heading.as_plan(options), **dataclasses.asdict(broken), "complete": False}
+        saved = [word for word in options.for_spinbench if word.startswith("--json=")]
+        return run_in_front(spinbench_with(plan, side.programs, "counts", *saved))
+
+    ours = (
+        needs.settings_for_instances(options, rows)
+        if any(row.is_path for row in rows)
+        else needs.settings_for_locks(options)
+    )
+    ours = needs.settings_for_paths(options, rows) if command == "paths" or tracing else ours
+    scale = needs.scale_for(options, rows)
+    cluster = side.make_template(0 if options.set_up else scale).start(ours)
+    cluster.use()
+    if command == "survey":
+        return _survey(bench, cluster, stopwatch)
+    if not tracing:
+        return _time(bench, side, rows, ours)
+    for file, is_for_pgbench in {row.file: bool(row.pgbench) for row in rows if row.file}.items():
+        side.load(file, ours, scale * is_for_pgbench)
+    return _count(bench, side, cluster, rows, tracing)

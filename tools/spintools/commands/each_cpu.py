@@ -11,16 +11,16 @@ from spintools.build.builds import BaseBuild, HeadersBuild, PatchedBuild
 from spintools.build.module import ModuleBuild
 from spintools.build.toolchain import CPUS, NATIVE, Toolchain, toolchain_for
 from spintools.commands.patch_request import Request
-from spintools.servers.planning import Planner, Stage
-from spintools.system.console import Failure, printable, say, without_paths
+from spintools.plan import blame
+from spintools.system.console import Failure, say, without_paths
 from spintools.system.memory import Memory
 from spintools.system.processes import in_parallel
 
 Prepared = tuple[BaseBuild, Sequence[PatchedBuild]]
 
 
-def _examine(planner: Planner, asked_for: Sequence[Toolchain], notes_for: Callable[[Toolchain], list[Note]]) -> None:
-    """For the CPUs that were asked for, or else all.  Ends the command if the code is broken on one."""
+def _examine(asked_for: Sequence[Toolchain], notes_for: Callable[[Toolchain], list[Note]]) -> list[Note]:
+    """For the CPUs that were asked for, or else all."""
     missing: dict[Toolchain, Failure] = {}
     toolchains = asked_for or [toolchain_for(name) for name in CPUS]
 
@@ -33,19 +33,15 @@ def _examine(planner: Planner, asked_for: Sequence[Toolchain], notes_for: Callab
             why = without_paths(" ".join(str(failure).splitlines()[:2]))
             return [Note(toolchain.architecture, "unchecked", f"Not checked: {why}")]
 
-    with planner.not_counting_time():
-        for toolchain in toolchains:
-            try:
-                toolchain.need_all()
-            except Failure as failure:
-                if asked_for:
-                    raise
-                missing[toolchain] = failure
-        say(f"checking the code for {', '.join(each.architecture for each in toolchains)}")
-        found = in_parallel(notes_or_why_none, toolchains, len(toolchains))
-    for note in (note for each in found for note in each):
-        planner.tell("cpu_note", *map(printable, note))
-    planner.ask(Stage.FILES)
+    for toolchain in toolchains:
+        try:
+            toolchain.need_all()
+        except Failure as failure:
+            if asked_for:
+                raise
+            missing[toolchain] = failure
+    say(f"checking the code for {', '.join(each.architecture for each in toolchains)}")
+    return [note for notes in in_parallel(notes_or_why_none, toolchains, len(toolchains)) for note in notes]
 
 
 def _notes_on(base: BaseBuild, versions: Sequence[PatchedBuild]) -> list[Note]:
@@ -59,7 +55,7 @@ def _notes_on(base: BaseBuild, versions: Sequence[PatchedBuild]) -> list[Note]:
 
 
 def examine_patch(request: Request, here: Optional[Prepared] = None) -> None:
-    """This machine's code, if it is prepared "here", is about to be measured and needs no diff."""
+    """Adds its notes to the report.  This machine's code, if it is prepared "here", is measured and needs no diff."""
 
     def notes_for(toolchain: Toolchain) -> list[Note]:
         if toolchain is NATIVE and here:
@@ -68,8 +64,10 @@ def examine_patch(request: Request, here: Optional[Prepared] = None) -> None:
         with contextlib.ExitStack() as held:
             return _notes_on(base, request.builds_on(base, held))
 
-    _examine(request.planner, request.cpus, notes_for)
+    with request.stopwatch.stopped():
+        request.heading.cpu_notes += _examine(request.cpus, notes_for)
+    blame.raise_if_wrong_on_some_cpu(request.heading.cpu_notes, "the patch")
 
 
-def examine_own_lock(planner: Planner, header: Path, build: ModuleBuild) -> None:
-    _examine(planner, [], lambda toolchain: cpus.examine_own_lock(header, toolchain, build))
+def examine_own_lock(header: Path, build: ModuleBuild) -> list[Note]:
+    return _examine([], lambda toolchain: cpus.examine_own_lock(header, toolchain, build))

@@ -19,43 +19,90 @@ changes.  The tree is only read, and built servers are kept in a cache.
 """
 
 import dataclasses
+import json
 import sys
 from pathlib import Path
-from typing import Optional
 
+from spintools.analyse.ordering_text import Note
 from spintools.build.toolchain import NATIVE, Toolchain
-from spintools.commands import each_cpu, patch_building, patch_request, patch_servers
+from spintools.commands import each_cpu, patch_building, patch_counting, patch_request, patch_servers
 from spintools.commands.patch_request import Request
+from spintools.plan import choice, timing
+from spintools.plan.blame import Broken
+from spintools.plan.choice import NothingToMeasure
+from spintools.plan.handover import Heading, Keys
 from spintools.servers.cluster import forget_connection_settings
-from spintools.servers.planning import NothingToMeasure, Stage
+from spintools.servers.spinbench import spinbench_with
 from spintools.system import cache, scratch
-from spintools.system.console import say
-from spintools.system.processes import run, run_in_front
+from spintools.system.console import EXIT_ERROR, say
+from spintools.system.processes import run_in_front
 
 
-def _count_on(request: Request, toolchain: Toolchain) -> Optional[Path]:
-    """The same stages, for another CPU's counts, which become parts of the result.  Returns that CPU's programs."""
-    cpu, planner = toolchain.architecture, request.planner.copy()
-    planner.tell("goes_on", True)
-    planner.tell("part_file", scratch.folder() / "part.json")
-    options = request.build_options.for_toolchain(toolchain, was_asked_for=True)
-    there = dataclasses.replace(request, planner=planner, build_options=options)
+def _count_on(toolchain: Toolchain, request: Request) -> list[Keys]:
+    """Goes through the stages up to the counts for another CPU.  Returns finished sections of the result."""
+    cpu, sections = toolchain.architecture, []
+    there = dataclasses.replace(
+        request,
+        options=dataclasses.replace(request.options, counts_only=True, profiles=False),
+        build_options=request.build_options.for_toolchain(toolchain, was_asked_for=True),
+        heading=Heading([]),
+    )
     try:
-        with request.planner.not_counting_time():
-            built = patch_building.build(there)
-            templates = patch_servers.set_up(there, built)
-            paths = patch_servers.try_paths_out(there, built, templates)
-            for variant, model in toolchain.models().items():
-                say(f"counting for {cpu} {variant}")
-                own = dataclasses.replace(there, planner=planner.copy())
-                patch_servers.trace(own, built, templates, paths, model)
-                run(own.planner.spinbench(templates.programs()), f"nothing could be counted for {cpu}")
-                part = (scratch.folder() / "part.json").rename(scratch.new_folder("part") / "part.json")
-                request.planner.tell("part", f"{cpu} {variant}".strip(), part)
-        return templates.programs()
+        built = patch_building.build(there)
+        sides = patch_servers.set_up(there, built)
+        paths = patch_servers.try_paths_out(there, built, sides)
+        for variant, cpu_model in toolchain.models().items():
+            say(f"counting for {cpu} {variant}")
+            scan = patch_counting.scan(there, built, sides, paths, cpu_model)
+            chosen = choice.choose_rows(there.options, there.named, built.lock_choice, scan)
+            counts = patch_counting.count(there, sides, chosen.rows, scan, cpu_model)
+            sections += [{**each, "cpu": f"{cpu} {variant}".strip()} for each in counts.as_sections(there.names)]
+            request.heading.more.update(counts.as_keys(), line_size=None)
     except NothingToMeasure as nothing:
-        request.planner.tell("cpu_note", cpu, "summary", f"Nothing was counted. {nothing}", "")
-        return None
+        request.heading.cpu_notes.append(Note(cpu, "summary", f"Nothing was counted. {nothing}"))
+    return sections
+
+
+def _measure_here(request: Request, elsewhere: list[Keys]) -> int:
+    options, heading = request.options, request.heading
+    if request.cpus and NATIVE not in request.cpus:
+        raise NothingToMeasure("Only other CPUs were asked for, and nothing emulated is timed.")
+    built = patch_building.build(request)
+    sides = patch_servers.set_up(request, built)
+    paths = patch_servers.try_paths_out(request, built, sides)
+    scan = patch_counting.scan(request, built, sides, paths)
+    chosen = choice.choose_rows(options, request.named, built.lock_choice, scan)
+    counts = patch_counting.count(request, sides, chosen.rows, scan)
+
+    heading.about.update(chosen.about)
+    heading.about["Method"] = choice.describe_method(options, chosen.rows, built.lock_choice, built.hides_sleeps())
+    heading.rows_option = chosen.rows_option
+    heading.more.update(counts.as_keys())
+    if options.counts_only:
+        return _hand_over(request, sides.programs(), {"sections": counts.as_sections(request.names) + elsewhere})
+
+    servers = patch_servers.start(request, sides, chosen.rows)
+    fault_file, spent = scratch.folder() / "fault.json", request.stopwatch.seconds()
+    plan = {
+        **servers.as_plan(chosen.rows, request.names, counts.traces),
+        "sections": elsewhere,
+        "time_budget": timing.budget_for_patch(options, spent, chosen.rows, len(request.names)),
+        "spent_seconds": spent,
+        "fault_file": str(fault_file),
+    }
+    status = _hand_over(request, sides.programs(), plan, *servers.connection_options())
+    if not fault_file.exists():
+        return status
+
+    # spinbench has met a fault and has reported nothing.  Unless that is the patch's, its rows so far still hold.
+    so_far = json.loads(fault_file.read_text())
+    servers.judge_fault(so_far.pop("broken"), request.names)
+    return _hand_over(request, sides.programs(), so_far) if so_far["sections"] else EXIT_ERROR
+
+
+def _hand_over(request: Request, programs: Path, plan: Keys, *words: str) -> int:
+    plan = {**request.heading.as_plan(request.options), **plan}
+    return run_in_front(spinbench_with(plan, programs, "patch", *request.options.for_spinbench, *words))
 
 
 def main(words: list[str]) -> int:
@@ -68,25 +115,19 @@ def main(words: list[str]) -> int:
         sys.stdout.buffer.write(patch_request.as_diff(request))
         return 0
 
-    # Each stage tells the planner what it has found, and the planner may end the command after any of them.
     forget_connection_settings()
-    patch_request.describe(request)
-    programs = None
-    if request.cpus:
-        each_cpu.examine_patch(request)
-        for toolchain in (each for each in request.cpus if each is not NATIVE):
-            programs = _count_on(request, toolchain) or programs
-    request.planner.tell("goes_on", programs is not None)
-    request.planner.tell("is_not_for_here", bool(request.cpus) and NATIVE not in request.cpus)
+    elsewhere: list[Keys] = []
+    ending: Keys
     try:
-        request.planner.ask(Stage.FILES)
-        built = patch_building.build(request)
-        templates = patch_servers.set_up(request, built)
-        paths = patch_servers.try_paths_out(request, built, templates)
-        patch_servers.trace(request, built, templates, paths)
-        connections = patch_servers.start(request, built, templates)
-        programs = templates.programs()
-    except NothingToMeasure:
-        connections = []
-    assert programs is not None
-    return run_in_front(request.planner.spinbench(programs, *connections))
+        patch_request.require_change_to_server(request)
+        if request.cpus:
+            each_cpu.examine_patch(request)
+        with request.stopwatch.stopped():
+            elsewhere = [each for cpu in request.cpus if cpu is not NATIVE for each in _count_on(cpu, request)]
+        return _measure_here(request, elsewhere)
+    except NothingToMeasure as nothing:
+        request.heading.about.update({"Not timed": str(nothing)} if elsewhere else {})
+        ending = {"sections": elsewhere} if elsewhere else {"not_measured": str(nothing)}
+    except Broken as broken:
+        ending = {**dataclasses.asdict(broken), "complete": False}
+    return _hand_over(request, patch_building.spinbench_for_report(request), ending)

@@ -1,6 +1,7 @@
 """The first stages of tools/patch: from its command line to the changes that are to be measured."""
 
 import contextlib
+import dataclasses
 import os
 import re
 from collections.abc import Sequence
@@ -16,11 +17,17 @@ from spintools.intake.change import Change
 from spintools.intake.series import read_series
 from spintools.intake.tree import Tree, open_tree
 from spintools.intake.uncommitted import working_tree_change
+from spintools.plan import needs
+from spintools.plan.choice import NothingToMeasure
+from spintools.plan.handover import Heading
+from spintools.plan.named_rows import NamedRows, rows_named_for_patch
+from spintools.plan.option_rules import show_help
+from spintools.plan.options import Options, read_options
 from spintools.servers.cluster import check_setting
-from spintools.servers.planning import Needs, Planner, Stage, show_help
 from spintools.system import packages
 from spintools.system.arguments import Arguments, read_arguments
 from spintools.system.console import Failure, printable, say, some_of, without_paths
+from spintools.system.stopwatch import Stopwatch
 
 # spinbench has room for this many beside the base.
 _MOST_VERSIONS = 8
@@ -28,13 +35,23 @@ _MOST_VERSIONS = 8
 
 @dataclass(frozen=True)
 class Request:
-    planner: Planner
-    options: Needs  # as spinplan has read them
+    options: Options
+    named: NamedRows
     build_options: BuildOptions
     settings: list[list[str]]  # of the base, and of each version
+    settings_differ: bool
     names: list[str]  # of the versions
     changes: list[Change]
     cpus: list[Toolchain]  # that were asked for
+    heading: Heading
+    stopwatch: Stopwatch
+
+    @property
+    def side_count(self) -> int:
+        return 1 + len(self.names)
+
+    def changed_paths(self) -> list[str]:
+        return sorted({path for change in self.changes for path in change.paths()})
 
     def builds_on(self, base: BaseBuild, held: contextlib.ExitStack) -> list[PatchedBuild]:
         """Of each version.  They and the base are ours to fill for as long as "held" lasts."""
@@ -114,19 +131,32 @@ def _read_change(base: Tree, patches: list[str]) -> Change:
     return change
 
 
+def _repeated(arguments: Arguments, operands: Sequence[str], base: Tree, cflags: str) -> list[str]:
+    """The command for the report, which names no folder.  A setting's value may be a path too."""
+    own = [(name, value) for name, value in arguments.options if name in ("--configure", "--arch", "-a", "-c")]
+    options = [("--base", base.revision), *own, ("--cflags", cflags)]
+    words = [
+        "tools/patch",
+        "--tree",
+        "DIR",
+        *(w for name, text in options if text for w in (name, without_paths(text))),
+    ]
+    for before, word in zip(["", *operands], operands):
+        words.append(re.sub(r"=.*/.*", "=...", word) if before == "-b" else Path(word).name or word)
+    return words
+
+
 def read_request(arguments: Arguments) -> Request:
+    stopwatch = Stopwatch()
     custom_path = [f"--with={os.environ['CUSTOM_PATH']}"] if os.environ.get("CUSTOM_PATH") else []
-    planner = Planner(["tools/patch"], ["patch", *custom_path, *arguments.passed_on()], counts_time=True)
-    options = planner.check_options()
-    versions = split_into_versions(options.each("operands"))
+    options = read_options("patch", [*custom_path, *arguments.passed_on()], kept=("--vs", "-b"))
+    if options.counts_only and (options.profiles or "--fail-if-slower" in options.for_spinbench):
+        raise Failure("--counts-only times nothing, so it does not go with --profile or --fail-if-slower")
+    versions = split_into_versions(options.operands)
+    options = dataclasses.replace(options, instances=needs.instances_for(options, 1 + len(versions)))
+    named = rows_named_for_patch(options)
     shared = [check_setting(setting) for setting in arguments.all("-c")]
     own = [[check_setting(setting) for setting in arguments.all("-a")], *(version.settings for version in versions)]
-    names = names_of(versions)
-    planner.tell_each("versions", names)
-    planner.tell("has_own_settings", any(own))
-    for side, settings in zip(["the base", *(names if names[1:] else ["the patch"])], own):
-        if settings:
-            planner.tell("about", f"Set on {side}", printable(without_paths(", ".join(settings))))
     if arguments.has("--show-diff") and len(versions) > 1:
         raise Failure("--show-diff takes one version of a patch")
     cpus = list(dict.fromkeys(toolchain_for(name) for names in arguments.all("--arch") for name in names.split(",")))
@@ -134,18 +164,25 @@ def read_request(arguments: Arguments) -> Request:
         raise Failure("--tree is needed; try --help")
     packages.need_commands({"git": "git"})
     base = open_tree(arguments.last("--tree"), arguments.last("--base"))
+    needs.require_programs(options)
 
-    cflags = arguments.last("--cflags", os.environ.get("CFLAGS", ""))
-    repeated = [
-        ("--base", base.revision),
-        *((name, v) for name, v in arguments.options if name in ("--configure", "--arch", "-a", "-c")),
-    ]
-    repeated += [("--cflags", cflags)]
-    planner.tell_each("command", ["--tree", "DIR"])
-    planner.tell_each("command", [printable(w) for name, text in repeated if text for w in (name, without_paths(text))])
+    cflags, names = arguments.last("--cflags", os.environ.get("CFLAGS", "")), names_of(versions)
+    heading = Heading(_repeated(arguments, options.operands, base, cflags))
+    heading.more["patch_name"] = None if names[1:] else names[0]
+    for side, settings in zip(["the base", *(names if names[1:] else ["the patch"])], own):
+        heading.about.update({f"Set on {side}": without_paths(", ".join(settings))} if settings else {})
     changes = [_read_change(base, version.patches) for version in versions]
-    build_options = BuildOptions(cflags, arguments.all("--configure"))
-    return Request(planner, planner.ask(), build_options, [shared + each for each in own], names, changes, cpus)
+    build_options, by_side = BuildOptions(cflags, arguments.all("--configure")), [shared + each for each in own]
+    request = Request(options, named, build_options, by_side, any(own), names, changes, cpus, heading, stopwatch)
+    heading.about.update(_describe(request))
+    return request
+
+
+def require_change_to_server(request: Request) -> None:
+    if not request.changed_paths():
+        raise NothingToMeasure("The patched tree is the same as the base.")
+    if not files.in_the_server(request.changed_paths()):
+        raise NothingToMeasure("The patch changes no file that goes into the server, as built with make.")
 
 
 def as_diff(request: Request) -> bytes:
@@ -170,13 +207,9 @@ def _sources(request: Request) -> dict[str, str]:
     return about
 
 
-def changed_paths(request: Request) -> list[str]:
-    return sorted({path for change in request.changes for path in change.paths()})
-
-
-def describe(request: Request) -> None:
-    """Tells the planner what the patches are, and which files they change."""
-    planner, paths = request.planner, changed_paths(request)
+def _describe(request: Request) -> dict[str, str]:
+    """What the patches are, and which files they change."""
+    paths = request.changed_paths()
     about = {"Base": request.changes[0].base.describe(), **_sources(request)}
     if paths:
         hashes = ", ".join(change.identity() for change in request.changes)
@@ -185,8 +218,4 @@ def describe(request: Request) -> None:
         about["Left out"] = "; ".join(dict.fromkeys(left_out))
     if files.in_the_server(paths):
         about["Built with"] = without_paths(request.build_options.describe())
-    for name, text in about.items():
-        planner.tell("about", name, printable(text))
-    planner.tell_each("changed_files", map(printable, paths))
-    planner.tell_each("server_files", map(printable, files.in_the_server(paths)))
-    planner.ask(Stage.FILES)
+    return about

@@ -7,8 +7,9 @@ import os
 import re
 import shutil
 import signal
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Callable, Optional
 
@@ -19,12 +20,27 @@ from spintools.system import scratch
 from spintools.system.console import Failure, as_text, say
 from spintools.system.processes import Job, Word, capture, cpu_count, give_to_server_user, run, server_user
 
-# A cluster logs to this file, in the folder of its socket, where spinbench looks after a failure.
-LOG_NAME = "server.log"
+# What a user's file has set for a database or a role must not get in the way of our own queries.
+_OWNERS_SETTINGS = (
+    "-c role=none -c search_path=public -c default_transaction_read_only=off -c statement_timeout=0 "
+    "-c session_replication_role=replica"
+)
+
+# The function is temporary, so that a user's database keeps no trace of it.
+_PREWARM = """BEGIN;
+CREATE FUNCTION pg_temp.prewarm(regclass, text, text, int8, int8) RETURNS int8 AS 'pg_prewarm', 'pg_prewarm' LANGUAGE C;
+SELECT sum(pg_temp.prewarm(oid, 'buffer', 'main', NULL, NULL)) FROM pg_class
+    WHERE oid >= 16384 AND relkind IN ('r', 'i', 't', 'm') AND relpersistence <> 't';
+ROLLBACK"""
 
 
-class RefusedSetting(Failure):
-    """The user's mistake, and no fault of the server."""
+class UsersMistake(Failure):
+    """Such as a wrong setting.  It is no fault of the server."""
+
+
+def _quoted(value: str) -> str:
+    """For a connection string."""
+    return "'" + re.sub(r"['\\]", r"\\\g<0>", value) + "'"
 
 
 def forget_connection_settings() -> None:
@@ -53,14 +69,18 @@ class Cluster:
 
         A patched server may hang.  With "patience", a step that takes more seconds than that has failed.
         """
-        self.patience: Optional[float] = template.patience if template else patience
+        self.patience: Optional[float] = patience or (template.patience if template else None)
         self.programs = programs
         self.server = programs / "postgres"
         self.runner: list[Word] = []  # an emulator's command, to put in front of the server's
         self.home = scratch.new_folder("cluster")
         self.data = self.home / "data"
-        self.log = self.home / LOG_NAME
-        self.conninfo = f"host={self.home} port=5432 user=postgres dbname=postgres"
+        self.log = self.home / "server.log"
+        self.owners_connection = f"host={self.home} port=5432 user=postgres options='{_OWNERS_SETTINGS}'"
+
+        # A user's file may end in another database, and as another role.
+        self.database: str = template.database if template else "postgres"
+        self.user: str = template.user if template else "postgres"
         self._job: Optional[Job] = None
         self.home.chmod(0o700)
         give_to_server_user(self.home)
@@ -71,6 +91,16 @@ class Cluster:
             run([programs / "initdb", "-D", self.data, *options], patience=patience, cwd=self.home, **server_user())
             self.configure("listen_addresses=", "port=5432", "fsync=off", "autovacuum=off", "max_connections=300")
             self.configure(f"{EXTENSION}.disposable_cluster=on")
+        self.configure_own_home()
+
+    @property
+    def conninfo(self) -> str:
+        return f"host={self.home} port=5432 user={_quoted(self.user)} dbname={_quoted(self.database)}"
+
+    def size(self) -> int:
+        return sum(file.lstat().st_size for file in self.data.rglob("*"))
+
+    def configure_own_home(self) -> None:
         self.configure(f"unix_socket_directories={self.home}", f"max_worker_processes={max(80, 4 * cpu_count() + 16)}")
 
     def configure(self, *settings: str) -> None:
@@ -135,9 +165,21 @@ class Cluster:
     def psql(self, *arguments: Word) -> list[Word]:
         return [self.programs / "psql", "-X", "-q", "-v", "ON_ERROR_STOP=1", "-d", self.conninfo, *arguments]
 
-    def query(self, *statements: str) -> str:
-        words = [word for statement in statements for word in ("-c", statement)]
-        return run(self.psql("-A", "-t", *words), "a query failed", patience=self.patience).strip()
+    def _ask(self, conninfo: str, statements: Sequence[str], variables: dict[str, str]) -> str:
+        """The variables are psql's, and keep text from becoming SQL."""
+        words = [f"--set={name}={value}" for name, value in variables.items()]
+        with tempfile.TemporaryFile() as script:
+            script.write(";\n".join(statements).encode(errors="surrogateescape"))
+            script.seek(0)
+            command = self.psql("-A", "-t", "-d", conninfo, *words)
+            quietly = {"PGOPTIONS": "-c client_min_messages=error", "PGCLIENTENCODING": "UTF8"}
+            return run(command, "a query failed", quietly, patience=self.patience, stdin=script).strip()
+
+    def query(self, *statements: str, **variables: str) -> str:
+        return self._ask(f"{self.owners_connection} dbname={_quoted(self.database)}", statements, variables)
+
+    def query_as_user(self, *statements: str, **variables: str) -> str:
+        return self._ask(self.conninfo, statements, variables)
 
     def load_pgbench_tables(self, scale: int) -> None:
         # Recycled WAL would take as much room in every copy as the tables.
@@ -146,12 +188,10 @@ class Cluster:
         run(command, "pgbench -i failed", patience=self.patience)
         self.query("CHECKPOINT", "ALTER SYSTEM RESET max_wal_size")
 
-    def add_prewarming(self) -> bool:
-        """Returns False if the installation lacks pg_prewarm."""
-        has_it = bool(self.query("SELECT name FROM pg_available_extensions WHERE name = 'pg_prewarm'"))
-        if has_it:
-            self.query("CREATE EXTENSION pg_prewarm")
-        return has_it
+    def prewarm(self) -> None:
+        """Reads all users' tables into the buffers.  Without pg_prewarm, the warm-up of each round has to do."""
+        if "pg_prewarm" in _settings_of(self.programs / "postgres"):
+            self.query(_PREWARM)
 
     def settings(self) -> dict[str, str]:
         rows = self.query("SELECT name, current_setting(name) FROM pg_settings").splitlines()
@@ -163,7 +203,7 @@ class Cluster:
             asked = capture([self.server, "-C", "port", "-D", self.data, "-c", setting], cwd=self.home, **server_user())
             if asked.returncode != 0:
                 cause = re.sub(r"^.*FATAL: +", "", as_text(asked.stderr).partition("\n")[0])
-                raise RefusedSetting(f"{side} refuses {setting}: {cause}")
+                raise UsersMistake(f"{side} refuses {setting}: {cause}")
 
     def require_known(self, settings: Sequence[str], side: str) -> None:
         """The server takes any name with a dot, whether or not a module reads it."""
@@ -172,7 +212,7 @@ class Cluster:
         known = self.query(load, "SELECT lower(name) FROM pg_settings").split() if names else []
         for name in names:
             if name.lower() not in known:
-                raise RefusedSetting(
+                raise UsersMistake(
                     f"no loaded module of {side} has the setting {name}; check it, and shared_preload_libraries"
                 )
 
@@ -204,6 +244,15 @@ class Cluster:
             self.require_huge_pages(copies)
         self.start()
         self.require_known(settings, side)
+
+    @contextlib.contextmanager
+    def running_with(self, ours: Sequence[str], settings: Sequence[str], side: str) -> Iterator[None]:
+        """Afterwards the cluster is stopped, and keeps none of those settings."""
+        plain = (self.data / "postgresql.conf").read_bytes()
+        self.start_with(ours, settings, side=side)
+        yield
+        self.stop()
+        (self.data / "postgresql.conf").write_bytes(plain)
 
     def use(self) -> None:
         """Points the psql, pgbench and spinbench that we run at this cluster."""

@@ -1,20 +1,24 @@
 """Runs a server under the tracer, with workers that take turns at some locks or paths, or with pgbench."""
 
+import contextlib
 import dataclasses
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import NamedTuple, Optional
 
 from spintools.analyse.traces import Trace, Watched, read_traces
 from spintools.build.programs import Tracer
 from spintools.servers.cluster import Cluster
-from spintools.servers.planning import Needs, Operation, Planner
+from spintools.servers.instances import Side
+from spintools.servers.spinbench import spinbench_with
+from spintools.servers.sql_files import SqlFile
 from spintools.system.console import Failure, as_text, say
-from spintools.system.memory import Memory
-from spintools.system.processes import Job, capture, give_to_server_user, in_parallel, run
+from spintools.system.processes import Job, give_to_server_user, in_parallel, run
+
+SCAN_WORKERS = 4
 
 # Counting takes a whole number of the periods that paths have.  A scan only has to see what runs.
 _COUNTED_LAPS = 64
@@ -34,77 +38,98 @@ def _signal_writers(name: str) -> str:
     return f"COPY (SELECT pid {_WRITERS}) TO PROGRAM 'while read pid; do kill -{name} $pid; done'"
 
 
+class Operation(NamedTuple):
+    """What the workers or the clients repeat."""
+
+    settings: tuple[str, ...]  # ours, for the traced cluster
+    runs: str = ""  # a lock or a path
+    fields: Optional[str] = None  # of its workload
+    file: Optional[SqlFile] = None  # with its tables, and with the step unless that is pgbench's
+    pgbench: tuple[str, ...] = ()
+    server_options: Optional[str] = None
+
+
+class _Turns(NamedTuple):
+    workers: int
+    laps: int
+    idle: int = 0
+
+
 @dataclass(frozen=True)
 class Tracing:
-    """Tells the planner all that it finds."""
-
     tracer: Tracer
-    planner: Planner
-    needs: Needs
-    side_of: Callable[[int], tuple[Cluster, Sequence[str]]]  # a server's template, and the user's settings for it
-    memories: Mapping[int, Memory] = dataclasses.field(default_factory=dict)  # by server
+    at_once: int  # so many servers fit the memory
 
-    def count(self, wanted: Sequence[Operation]) -> None:
-        """Each operation has a fresh cluster, so that its counts do not depend on what ran before it."""
-        workers, idle = self.needs.number("traced_workers"), self.needs.number("idle")
-        at_once = self.needs.number("traces_at_once")
-        if not at_once:
+    def count(self, rows: Sequence[Sequence[tuple[Side, Operation]]], workers: int, idle: int) -> list[list[Trace]]:
+        """Each side of each row has a fresh cluster, so that its counts do not depend on what ran before it."""
+        jobs = [job for row in rows for job in row]
+        if not self.at_once:
             raise Failure(f"there is too little memory to emulate {workers + idle} processes")
-        if self.needs.number("has_files"):
+        if any(operation.file for _, operation in jobs):
             say(f"counting with {workers} --traced-workers, which for a query of 10 ms takes minutes")
         if idle:
-            say(f"each of {len(wanted)} trace(s) takes about {idle / 10:.0f} s more, to open its idle connections")
+            say(f"each of {len(jobs)} trace(s) takes about {idle / 10:.0f} s more, to open its idle connections")
 
-        def trace(it: Operation, laps: int) -> Trace:
-            return self._trace([it], Watched(), errand_workers=workers, errand_laps=laps, errand_idle=idle)[0]
+        def trace_all(laps_by_row: Sequence[int], known: Sequence[Optional[Trace]]) -> list[list[Trace]]:
+            def trace(job: tuple[tuple[Side, Operation], int, Optional[Trace]]) -> Trace:
+                (side, operation), laps, earlier = job
+                if earlier and earlier.steps == laps * workers:
+                    return earlier
+                return self._trace(side, [operation], Watched(), _Turns(workers, laps, idle))[0]
 
-        found = dict(zip(wanted, in_parallel(lambda it: trace(it, _COUNTED_LAPS), wanted, at_once)))
+            laps = [each for row, each in zip(rows, laps_by_row) for _ in row]
+            traces = iter(in_parallel(trace, zip(jobs, laps, known), self.at_once))
+            return [[next(traces) for _ in row] for row in rows]
 
         # A slow operation gets fewer laps, and the sides' means can only be compared over the same ones.
-        def over_the_same_laps(it: Operation) -> Trace:
-            fewest = min(found[other].steps for other in wanted if other.name == it.name)
-            return found[it] if found[it].steps == fewest else trace(it, fewest // workers)
+        first = trace_all([_COUNTED_LAPS] * len(rows), [None] * len(jobs))
+        fewest = [min(trace.steps for trace in row) // workers for row in first]
+        return trace_all(fewest, [trace for row in first for trace in row])
 
-        self.planner.tell("line_size", self.tracer.toolchain.line_size())
-        for operation, each in zip(wanted, in_parallel(over_the_same_laps, wanted, at_once)):
-            self.planner.tell_trace(operation, each)
-        self.planner.tell_each("traced_settings", [found[it].settings for it in wanted[:1]])
+    def scan(self, sides: Sequence[tuple[Side, Watched]], operations: Sequence[Operation]) -> list[list[Trace]]:
+        """Returns the traces of each operation, by side.  Our own paths go together, so their workers start once."""
+        together = [each for each in operations if each.runs]
+        groups = [group for group in [together, *([each] for each in operations if not each.runs)] if group]
+        jobs = [(side, group, watched) for group in groups for side, watched in sides]
+        by_operation: dict[Operation, list[Trace]] = {each: [] for each in operations}
+        for job, traces in zip(
+            jobs, in_parallel(lambda job: self._trace(*job, _Turns(SCAN_WORKERS, _SCAN_LAPS)), jobs)
+        ):
+            for operation, trace in zip(job[1], traces):
+                by_operation[operation].append(trace)
+        return [by_operation[each] for each in operations]
 
-    def scan(self, wanted: Sequence[Operation], watched: Sequence[Watched]) -> None:
-        """On each of the servers that have something to be watched."""
-        groups = [[it for it in wanted if not it.is_apart], *([it] for it in wanted if it.is_apart)]
-        jobs = [[it._replace(server=n) for it in group] for group in groups if group for n in range(len(watched))]
-        errand = {"errand_workers": self.needs.number("scan_workers"), "errand_laps": _SCAN_LAPS}
-        for job, traces in zip(jobs, in_parallel(lambda job: self._trace(job, watched[job[0].server], **errand), jobs)):
-            for operation, each in zip(job, traces):
-                self.planner.tell_trace(operation, each, is_scan=True)
+    def _trace(self, side: Side, operations: Sequence[Operation], watched: Watched, turns: _Turns) -> list[Trace]:
+        question = self.tracer, operations, sorted(watched.functions), sorted(watched.holders), turns
+        return side.memory.recall(question, lambda: self._trace_anew(side, operations, watched, turns))
 
-    def _run_errand(self, cluster: Cluster, operations: Sequence[Operation], **errand: object) -> str:
-        run(cluster.psql("-c", _AWAIT_WRITERS, "-c", _signal_writers("STOP")), "the server fails under the tracer")
-        errand.update(
-            errand="trace", errand_names=[it.name for it in operations], errand_is_shared=operations[0].shared
-        )
-        command = self.planner.spinbench(cluster.programs, f"--dbname={cluster.conninfo}", **errand)
+    def _take_turns(self, cluster: Cluster, side: Side, operations: Sequence[Operation], turns: _Turns) -> str:
+        """Returns the server's settings."""
+        first = operations[0]
+        sides = [{"runs": each.runs or None} for each in operations]
+        if first.file and first.file.step:
+            sides = [{"runs": side.files[first.file].runs, "origin": first.file.origin}]
+        if first.file or first.pgbench:
+            cluster.prewarm()
+        row = {"sides": sides, "default_fields": first.fields, "pgbench": first.pgbench}
+        words = [f"--dbname={cluster.conninfo}", f"--traced={turns.workers}", f"--laps={turns.laps}"]
+        plan = {"rows": [{**row, "server_options": first.server_options}]}
+        cluster.query(_AWAIT_WRITERS, _signal_writers("STOP"))
         try:
+            command = spinbench_with(plan, cluster.programs, "trace", *words, f"--idle={turns.idle}")
             return run(command, "the server fails under the tracer").partition("\n")[0]
         finally:
-            capture(cluster.psql("-c", _signal_writers("CONT")))
+            with contextlib.suppress(Failure):
+                cluster.query(_signal_writers("CONT"))
 
-    def _trace(self, operations: Sequence[Operation], watched: Watched, **errand: object) -> list[Trace]:
-        question = self.tracer, operations, sorted(watched.functions), sorted(watched.holders), errand
-        memory = self.memories.get(operations[0].server, Memory())
-        return memory.recall(question, lambda: self._trace_anew(operations, watched, **errand))
-
-    def _trace_anew(self, operations: Sequence[Operation], watched: Watched, **errand: object) -> list[Trace]:
-        template, users_settings = self.side_of(operations[0].server)
-        cluster = Cluster(template.programs, template)
-        cluster.server = template.server
+    def _trace_anew(self, side: Side, operations: Sequence[Operation], watched: Watched, turns: _Turns) -> list[Trace]:
+        cluster = Cluster(side.programs, side.template_for(operations[0].file))
         stream = cluster.home / "stream"
         os.mkfifo(stream, 0o600)
         give_to_server_user(stream)
         cluster.runner = self.tracer.runner(stream)
-        cluster.configure_where_known(operations[0].settings.split(","))
-        cluster.configure(*users_settings)
+        cluster.configure_where_known(operations[0].settings)
+        cluster.configure(*side.settings)
 
         # The model sees the end of the stream once the server is gone and we have closed our end too.
         with tempfile.NamedTemporaryFile(dir=cluster.home) as output:
@@ -112,7 +137,7 @@ class Tracing:
                 model = Job(self.tracer.model(), output, stdin=reading)
                 try:
                     cluster.start()
-                    settings = self._run_errand(cluster, operations, **errand)
+                    settings = self._take_turns(cluster, side, operations, turns)
                 finally:
                     cluster.crash()
             status, text = model.wait(), as_text(Path(output.name).read_bytes())

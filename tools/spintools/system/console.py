@@ -37,4 +37,5 @@ def without_paths(text: str) -> str:
 
 
 def some_of(names: list[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    shown = names[:most] + [f"{len(names) - most} other{'s' * (len(names) > most + 1)}"] * (len(names) > most)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

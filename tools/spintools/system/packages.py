@@ -4,9 +4,11 @@ Installing one of Debian's PostgreSQL packages may upgrade the server, restart i
 are only ever unpacked into our cache.
 """
 
+import contextlib
 import getpass
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -94,7 +96,10 @@ class PrivateApt:
         own = [f"Dir::State={state}", f"Dir::State::status={state}/status", f"Dir::Cache={state}"]
         own += [f"APT::Sandbox::User={getpass.getuser()}", "Debug::NoLocking=1", *settings]
         self._options = [word for setting in own for word in ("-o", setting)]
-        self.call("apt-get", "update")
+
+        # A list that cannot be had may be of no use to us.  If it is, the next call says so.
+        with contextlib.suppress(Failure):
+            self.call("apt-get", "update")
 
     def call(self, program: str, *arguments: str) -> str:
         return run([program, "-qq", *self._options, *arguments], f"{program} {arguments[0]} failed", cwd=self.downloads)
@@ -111,6 +116,19 @@ class PrivateApt:
             target = os.path.relpath(f"{root}{link.readlink()}", link.parent)
             link.unlink()
             link.symlink_to(target)
+
+
+def unpack_source(package: str, folder: Path) -> None:
+    """The distribution's source of a package, from wherever this machine's apt gets its packages."""
+    need_commands({"dpkg-source": "dpkg-dev"})
+    lists = scratch.new_folder("sources")
+    for file in [*Path("/etc/apt").glob("sources.list"), *Path("/etc/apt").glob("sources.list.d/*")]:
+        text = re.sub(r"(?m)^(\s*|Types:\s*)deb(\s+deb-src)?(?=\s)", r"\1deb-src", as_text(file.read_bytes()))
+        (lists / file.name).write_text(text)
+    apt = PrivateApt("Dir::Etc::SourceList=/dev/null", f"Dir::Etc::SourceParts={lists}")
+    apt.call("apt-get", "source", "--download-only", package)
+    run(["dpkg-source", "--no-copy", "-x", next(apt.downloads.glob("*.dsc")), folder], f"could not unpack {package}")
+    shutil.rmtree(apt.downloads.parent)
 
 
 def _download_postgres(root: Path) -> None:

@@ -73,6 +73,19 @@ def job_record(group: int, ending_signal: int) -> Path:
     return folder() / f"job.{group}.{int(ending_signal)}"
 
 
+def note_tablespace_folder(data: Path, name: str) -> None:
+    """A cluster keeps its files in a folder of this name within each tablespace, which others may use too."""
+    (data.parent / "tablespace-folder").write_text(name)
+
+
+def outside_tablespaces(data: Path) -> Iterator[tuple[Path, Path]]:
+    """The link to each that a user's file has made outside the cluster, and the cluster's own folder in it."""
+    for note in data.parent.glob("tablespace-folder"):
+        for link in list(data.glob("pg_tblspc/*")):
+            if link.is_symlink() and link.readlink().is_absolute():
+                yield link, link.readlink() / note.read_text()
+
+
 def _answering_postmasters(path: Path) -> Iterator[int]:
     """A process ID on file may be another's by now, unless the server's socket still answers."""
     for file in [*path.glob("*/data/postmaster.pid"), *path.glob("*/tmp_check/*/pgdata/postmaster.pid")]:
@@ -106,7 +119,8 @@ def _clear(path: Path, jobs_are_current: bool) -> None:
         time.sleep(0.01)
     for group in left:
         _signal_group(group, signal.SIGKILL)
-    shutil.rmtree(path, ignore_errors=True)
+    for folder in [*(own for data in path.glob("*/data") for _, own in outside_tablespaces(data)), path]:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _clear_when_free(path: Path, lock_flags: int) -> None:
