@@ -12,6 +12,7 @@
 
 #include "common/trace_marks.h"
 #include "leader/alone.h"
+#include "leader/fit.h"
 #include "leader/line_latency.h"
 #include "leader/round.h"
 #include "leader/tracing.h"
@@ -20,6 +21,7 @@
 #include "operations/path_list.h"
 #include "leader/build.h"
 #include "platform/clock.h"
+#include "ring/ring.h"
 #include "sql/arguments.h"
 #include "sql/machine_rows.h"
 #include "sql/results.h"
@@ -68,30 +70,35 @@ _PG_init(void)
 
 /* The two timing functions share their first four arguments and their last. */
 static Datum
-time_ring(FunctionCallInfo fcinfo, Pattern pattern, int fewest_workers, bool verify)
+call_ring(FunctionCallInfo fcinfo, Pattern pattern, int fewest_workers, bool verify)
 {
 	const char *name = text_argument(fcinfo, PG_NARGS() - 1, "lock_kind");
 	int messages = int_argument(fcinfo, 2, "repeat_count", 0, PG_INT32_MAX);
 	int workers = int_argument(fcinfo, 3, "num_workers", fewest_workers, MAX_WORKERS);
 	Datum queue_size = datum_argument(fcinfo, 0, "queue_size");
 	Workload workload = ring_workload(pattern, queue_size, datum_argument(fcinfo, 1, "message"));
-	Side side = choose_side(name, &workload);
+	Ring ring = {workload.queue_size,
+				 workload.message,
+				 messages,
+				 workers,
+				 pattern == PATTERN_PIPELINED,
+				 verify,
+				 choose_side(name, &workload).lock};
 
-	side.messages = messages;
-	side.skips_verifying = !verify;
-	PG_RETURN_FLOAT8((double) time_messages(&side, workers) / NANOS_PER_MS);
+	check_workload_fits(&workload, workers);
+	PG_RETURN_FLOAT8((double) time_ring(&ring) / NANOS_PER_MS);
 }
 
 Datum
 test_spinlock_contention(PG_FUNCTION_ARGS)
 {
-	return time_ring(fcinfo, PATTERN_RING, 1, true);
+	return call_ring(fcinfo, PATTERN_RING, 1, true);
 }
 
 Datum
 test_spinlock_contention_pipelined(PG_FUNCTION_ARGS)
 {
-	return time_ring(fcinfo, PATTERN_PIPELINED, 0,
+	return call_ring(fcinfo, PATTERN_PIPELINED, 0,
 					 DatumGetBool(datum_argument(fcinfo, 4, "verify")));
 }
 

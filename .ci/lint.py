@@ -17,7 +17,7 @@ WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter 
 
 # Each part's folders, from the top down.  Those in one layer do not use each other.
 LAYERS = {
-    "src": ("sql", "leader worker take", "operations", "segment scratch", "locks", "platform", "common"),
+    "src": ("sql", "leader worker take", "operations", "ring", "launch", "segment scratch", "locks", "platform", "common"),
     "client": ("cli", "experiment", "plan report sides", "result", "support"),
     "tools/spintools": ("commands", "plan", "servers", "analyse", "build", "intake", "system"),
 }

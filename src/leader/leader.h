@@ -5,8 +5,9 @@
 #ifndef LEADER_LEADER_H
 #define LEADER_LEADER_H
 
-#include "leader/launcher.h"
-#include "leader/watchdog.h"
+#include "launch/launcher.h"
+#include "launch/watchdog.h"
+#include "operations/operation.h"
 #include "platform/cpulist.h"
 
 typedef struct SideRecord

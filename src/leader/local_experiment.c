@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "leader/fit.h"
-#include "leader/launcher.h"
+#include "launch/launcher.h"
 #include "leader/local_experiment.h"
 #include "leader/progress.h"
 

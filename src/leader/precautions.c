@@ -17,7 +17,7 @@
 #include "storage/lock.h"
 #include "storage/pmsignal.h"
 
-#include "leader/launcher.h"
+#include "launch/launcher.h"
 #include "leader/precautions.h"
 #include "operations/path.h"
 #include "platform/settings.h"

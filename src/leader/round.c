@@ -21,15 +21,10 @@
 #include "platform/cgroup.h"
 #include "platform/pages.h"
 
-/* A ring passes so many messages on, and copies so many bytes, in some tens of milliseconds. */
-#define MOST_UNLISTED_HOPS 10000
-#define MOST_UNLISTED_BYTES (1024 * 1024)
-
 typedef struct Round
 {
 	const LocalSides *row;
 	const RoundPlan *plan;
-	bool unlisted; /* see Segment */
 
 	int traced_laps; /* 0 unless the workers take turns under the tracer */
 
@@ -86,7 +81,7 @@ make_segment(Round *round)
 	for (int side = 0; side < row->count; side++)
 		plan.memory[side].node = nodes[side];
 	workers->segment = segment_for_sides(row->sides, &plan, &workers->mapping);
-	workers->segment->unlisted = round->unlisted;
+	workers->segment->unlisted = is_only_a_count(round);
 	workers->segment->turns.most_laps = round->traced_laps;
 	workers->sides =
 		make_participants(row->sides, workers->segment, workers->mapping, row->workers);
@@ -158,12 +153,11 @@ lead_workers(void *argument)
 	{
 		context.previous = error_context_stack;
 		error_context_stack = &context;
-		pg_atomic_write_u64(&workers->segment->leader_seen_at, clock_ns());
 		if (round->traced_laps > 0)
 			describe_memory_to_tracer(workers);
-		launch_workers(workers);
-		if (!is_only_a_count(round) && workers->launched < round->row->workers)
-			report_too_few_slots(round->row->workers, workers->launched);
+		launch_workers(workers, "test_spinlock_contention_worker");
+		if (!is_only_a_count(round))
+			require_all_launched(workers);
 		if (round->traced_laps > 0)
 			supervise_turns(workers);
 		else if (round->by_side != NULL)
@@ -225,31 +219,6 @@ run_traced_round(const LocalSides *row, int most_laps)
 	run_round(&(Round){row, &(RoundPlan){0}, .traced_laps = most_laps});
 }
 
-/* Returns the nanoseconds from the first of the side's messages being sent to the last one back. */
-int64
-time_messages(const Side *side, int workers)
-{
-	int64 hops = side->messages * workers;
-	Slice endless = {.measure_ns = ENDLESS};
-	Measurement measured;
-
-	check_workload_fits(&side->workload, workers);
-	progress_begin();
-	run_round(&(Round){
-		&(LocalSides){side, 1, workers},
-		&(RoundPlan){.slices = &endless, .slice_count = 1},
-		.unlisted = hops <= MOST_UNLISTED_HOPS &&
-			hops * strlen(side->workload.message) <= MOST_UNLISTED_BYTES,
-		.by_side = &measured,
-	});
-	if (measured.tally.operations != hops)
-		elog(ERROR, "the workers did not take the lock once for each message");
-	if (measured.warnings & WARNING_BIT(WARN_starved))
-		ereport(WARNING, errmsg("a worker starved, and the time includes letting it through"));
-	free_measurement(&measured);
-	return measured.tally.elapsed_ns;
-}
-
 /* The server has no call for this, so we take the slots and give them back. */
 int
 count_worker_slots(int wanted)
@@ -257,5 +226,5 @@ count_worker_slots(int wanted)
 	Workload workload = default_workload(PATTERN_TIGHT);
 	Side idle = side_named("none", &workload);
 
-	return run_round(&(Round){&(LocalSides){&idle, 1, wanted}, &(RoundPlan){0}, .unlisted = true});
+	return run_round(&(Round){&(LocalSides){&idle, 1, wanted}, &(RoundPlan){0}});
 }

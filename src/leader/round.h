@@ -19,7 +19,6 @@ typedef struct LocalSides
 extern void run_local_round(const LocalSides *row, const RoundPlan *plan, Measurement *by_side,
 							int64 *per_worker);
 extern void run_traced_round(const LocalSides *row, int most_laps);
-extern int64 time_messages(const Side *side, int workers);
 extern int count_worker_slots(int wanted);
 
 #endif /* LEADER_ROUND_H */

@@ -60,7 +60,7 @@ supervise_slices(Leader *leader)
 	int last_led = 0;
 
 	open_slice(leader->workers.sides, 1);
-	while (segment->workers > 0 ? !segment->is_cleaned_up : last_led == 0)
+	while (!segment->is_cleaned_up)
 	{
 		/* A slice that the leader works in cannot end without it, so there the number stays good. */
 		int number = window_slice_number(window);

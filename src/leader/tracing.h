@@ -5,7 +5,8 @@
 #ifndef LEADER_TRACING_H
 #define LEADER_TRACING_H
 
-#include "leader/launcher.h"
+#include "launch/launcher.h"
+#include "operations/operation.h"
 
 /* Before the workers start. */
 extern void describe_memory_to_tracer(Workers *workers);

@@ -9,7 +9,7 @@
 #include "leader/worker_counts.h"
 #include "common/default_counts.h"
 #include "leader/fit.h"
-#include "leader/launcher.h"
+#include "launch/launcher.h"
 #include "leader/round.h"
 #include "platform/affinity.h"
 #include "platform/topology.h"

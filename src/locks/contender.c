@@ -101,7 +101,8 @@ stall_holder(Contender *me)
 void
 close_wait(Contender *me)
 {
-	me->after_wait(me, (int) me->wait_sleeps, me->wait_began_at);
+	if (me->after_wait != NULL)
+		me->after_wait(me, (int) me->wait_sleeps, me->wait_began_at);
 	me->wait_sleeps = me->wait_began_at = 0;
 }
 
@@ -119,4 +120,13 @@ prepare_next_stall(Contender *me)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY),
 				errmsg("could not map a page to fault on: %m"));
 	me->untouched_page = page;
+}
+
+void
+require_all_updates(const char *lock, int64 made, int64 counted)
+{
+	if (counted != made)
+		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("lock \"%s\" lost updates", lock),
+				errdetail("The workers made %lld, but the protected counter shows %lld.",
+						  (long long) made, (long long) counted));
 }

@@ -59,7 +59,7 @@ typedef struct Contender
 	/* This goes up as a wait begins and as it ends, so it is odd during one. */
 	volatile uint32 *wait_number;
 
-	/* Of the last wait, until after_wait() has seen it.  That is only called if it slept or was timed. */
+	/* Of the last wait, until after_wait() has seen it.  That is only called if it slept or was timed, and may be NULL. */
 	int64 wait_sleeps;
 	int64 wait_began_at;
 	void (*after_wait)(struct Contender *me, int sleeps, int64 began_at);
@@ -91,7 +91,9 @@ typedef struct LockKind
 	void (*set_spins)(int spins_per_delay);
 	int (*get_spins)(void);
 
-	TimedLoop loops[2][2]; /* by [in a ring][plain] */
+	TimedLoop tight_loops[2]; /* by [plain] */
+	TimedLoop ring_loop;
+	TimedLoop pass_messages; /* the ring's own loop, with no workload; see ring/hop.h */
 
 	/* Acquires the free lock and releases it, with nothing of the harness.  This is what gets counted. */
 	void (*take_once[2])(void *lock, LockWaiter *me); /* by [shared] */
@@ -104,6 +106,7 @@ typedef struct LockKind
 extern LoopSettings loop_settings(const Workload *workload);
 extern void contender_prepare(Contender *me, const LoopSettings *settings, const SpinDelay *delay,
 							  const WaitPolicy *policy, uint64 seed);
+extern void require_all_updates(const char *lock, int64 made, int64 counted);
 extern void close_wait(Contender *me);
 extern void stall_holder(Contender *me);
 extern void prepare_next_stall(Contender *me);

@@ -6,7 +6,7 @@
  * after 1,000 sleeps in one wait.  While a process is in there, our code runs only
  * in signal handlers.  So a timer interrupts it now and then, and this file works
  * out how long the current wait has lasted.  What to do about a long one is up to
- * the caller: worker/escape.c aborts the round, and take/take.c asks the other
+ * the caller: launch/escape.c aborts the round, and take/take.c asks the other
  * clients to stand back.
  */
 #include "postgres.h"

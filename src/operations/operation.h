@@ -35,9 +35,6 @@ typedef struct Participant
 	int64 timing_weight;
 	WaitHistogram *waits;
 	Tally measured; /* the operation adds what only it can count */
-
-	/* Serves interrupts, and exits if the round is over.  Only where no lock is held. */
-	void (*attend)(void);
 } Participant;
 
 /* Any callback but memory and repeat may be NULL. */
@@ -82,9 +79,6 @@ typedef struct Operation
 
 	/* In the last worker to report. */
 	void (*clean_up)(Participant *me);
-
-	/* In any process, and in signal handlers.  Lets the waiters of an aborted round out. */
-	void (*release_waiters)(const Participant *me);
 
 	/*
 	 * Where the leader works too, it calls this for as long as a slice lasts.

@@ -167,7 +167,7 @@ prepare_statement(const char *statement)
 	return plan;
 }
 
-/* This also tells a statement's own warnings from those of the server's checks; see worker.c. */
+/* This also tells a statement's own warnings from those of the server's checks; see launch/attach.c. */
 static void
 name_statement(void *text)
 {

@@ -15,10 +15,6 @@ typedef struct Side
 	NamedLock lock; /* if it is a lock */
 	const struct ServerPath *path; /* if it is a path */
 	const char *argument; /* what follows the colon in a path's name, or NULL */
-
-	/* For a ring that is timed over so many messages, and not for a duration. */
-	int64 messages;
-	bool skips_verifying;
 } Side;
 
 /* For a name that a user gave.  Refuses whatever cannot run here. */

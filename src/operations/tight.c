@@ -14,10 +14,8 @@
 #include <math.h>
 
 #include "miscadmin.h"
-#include "storage/ipc.h"
 
 #include "common/random.h"
-#include "locks/tranche.h"
 #include "operations/tight.h"
 
 typedef struct LockState
@@ -112,13 +110,6 @@ after_wait(Contender *contender, int sleeps, int64 began_at)
 					   began_at != 0);
 }
 
-static void
-leave_if_over(void)
-{
-	if (window_phase(&running->segment->window) >= PHASE_FINISHED)
-		proc_exit(0);
-}
-
 /* Each worker stalls at its own points, and carries on from the last round. */
 static uint32
 first_measured_stall(const Participant *me)
@@ -131,14 +122,25 @@ first_measured_stall(const Participant *me)
 	return stall_every - (uint32) (done % stall_every);
 }
 
-/* All sides use one form of the loop, or its cost would pass for a result. */
-static bool
-all_sides_are_plain(const Segment *segment)
+/* All sides use the same loop, or its cost would pass for a result. */
+static TimedLoop
+loop_for(const Participant *me)
 {
-	for (int side = 0; side < segment->side_count; side++)
-		if (!loop_settings(&segment->sides[side].workload).plain)
-			return false;
-	return true;
+	const LockKind *kind = me->side->lock.kind;
+	bool is_plain = true;
+	bool only_hops = true;
+
+	for (int side = 0; side < me->segment->side_count; side++)
+	{
+		const Workload *workload = &me->segment->sides[side].workload;
+
+		is_plain &= loop_settings(workload).plain;
+		only_hops &= workload->hold_ns + workload->think_ns == 0 && workload->batch == 1 &&
+			workload->colocate;
+	}
+	if (me->shared->queues_offset == 0)
+		return kind->tight_loops[is_plain];
+	return is_plain && only_hops ? kind->pass_messages : kind->ring_loop;
 }
 
 void
@@ -149,20 +151,10 @@ lock_join(Participant *me)
 	Contender *contender = &state->contender;
 	LoopSettings settings = loop_settings(&me->side->workload);
 
-	if (lock->kind->traits & LOCK_WAITS_IN_LWLOCK)
-		(void) cluster_tranche();
-	contender_prepare(contender, &settings, lock->delay, &lock->policy,
-					  me->segment->seed + me->number);
-	contender->waiter.number = me->number + 1;
-	contender->waiter.nodes = segment_part(me->segment, me->segment->nodes_offset);
-	contender->waiter.cpu_futexes = me->segment->cpu_futexes;
-	contender->waiter.leave_if_told = leave_if_over;
+	join_lock(contender, lock, &settings, me->segment, me->number);
 	contender->cells = cell_of(me, 0);
-	contender->control = &me->segment->window.control;
-	contender->wait_number = &me->slot->wait_number;
 	contender->after_wait = after_wait;
-	state->loop =
-		lock->kind->loops[me->shared->queues_offset != 0][all_sides_are_plain(me->segment)];
+	state->loop = loop_for(me);
 	state->server_spins_per_delay =
 		contender->waiter.spins_fixed ? contender->waiter.spins_per_delay : lock->kind->first_spins;
 	state->other_until_stall = first_measured_stall(me);
@@ -171,6 +163,10 @@ lock_join(Participant *me)
 void
 lock_open_slice(Participant *me)
 {
+	const Workload *workload = &me->side->workload;
+
+	me->segment->locks = (SharedLocks){me->side->lock.kind_number, me->shared->common_offset,
+									   workload->locks, CELL_SIZE(workload->cache_lines)};
 	for (int lock = 0; lock < me->side->workload.locks; lock++)
 	{
 		memset(cell_of(me, lock), 0, CELL_SIZE(0));
@@ -271,24 +267,11 @@ lock_check(Participant *me)
 	if (side->lock.kind->traits & LOCK_WRITES_NOTHING)
 		writes = 0;
 
-	if (counted != writes)
-		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-				errmsg("lock \"%s\" lost updates", side->name),
-				errdetail("The workers made %lld, but the protected counter shows %lld.",
-						  (long long) writes, (long long) counted));
+	require_all_updates(side->name, writes, counted);
 	if (torn_reads > 0)
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
 				errmsg("lock \"%s\" let readers see half-done writes", side->name),
 				errdetail("It happened %lld times.", (long long) torn_reads));
-}
-
-/* Frees a spinlock whoever holds it.  That is sound because an aborted round's result is thrown away. */
-void
-lock_release_waiters(const Participant *me)
-{
-	Assert(window_phase(&me->segment->window) == PHASE_ABORTED);
-	for (int lock = 0; lock < me->side->workload.locks; lock++)
-		me->side->lock.kind->force_free(cell_of(me, lock));
 }
 
 void
@@ -332,6 +315,5 @@ const Operation tight_operation = {
 	.counted_function = lock_counted_function,
 	.leave_slice = lock_leave_slice,
 	.check = lock_check,
-	.release_waiters = lock_release_waiters,
 	.describe = lock_describe,
 };

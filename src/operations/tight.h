@@ -19,7 +19,6 @@ extern void lock_note_phase(Participant *me, Phase from, Phase to);
 extern uint32 lock_repeat(Participant *me, uint32 stint);
 extern void lock_leave_slice(Participant *me);
 extern void lock_check(Participant *me);
-extern void lock_release_waiters(const Participant *me);
 extern void lock_describe(const Participant *leader, Measurement *measurement, TrialFacts *facts);
 
 #endif /* OPERATIONS_TIGHT_H */

@@ -18,51 +18,11 @@
 #include LOCK_HEADER
 
 #include "locks/server_spins.h"
-#include "segment/ring.h"
+#include "locks/watched_wait.h"
 #include "locks/work.h"
-
-#define HAS_TRAIT(trait) (((LOCK_TRAITS) & (trait)) != 0)
+#include "ring/hop.h"
 
 _Static_assert(sizeof(Lock) <= MAX_LOCK_SIZE, "struct Lock is larger than MAX_LOCK_SIZE");
-
-/* Once the lock is ours, this only stores two words of its own.  The books are kept after the release. */
-static ALWAYS_INLINE void
-watched_wait(Lock *lock, Contender *me, bool shared)
-{
-	volatile uint32 *wait_number = me->wait_number;
-
-	me->contended += !HAS_TRAIT(LOCK_HIDES_WAITS);
-	if (unlikely(me->settings.sample_waits))
-		me->wait_began_at = clock_ns();
-	++*wait_number;
-	me->wait_sleeps = lock_wait(lock, &me->waiter, shared);
-	++*wait_number;
-}
-
-static ALWAYS_INLINE void
-account_for_wait(Contender *me)
-{
-	if (unlikely((me->wait_sleeps | me->wait_began_at) != 0))
-	{
-		me->contended += HAS_TRAIT(LOCK_HIDES_WAITS) && me->wait_sleeps > 0;
-		close_wait(me);
-	}
-}
-
-static TIMED_FUNCTION void
-slow_path(Lock *lock, Contender *me, bool shared)
-{
-	watched_wait(lock, me, shared);
-}
-
-static ALWAYS_INLINE void
-lock_contended(Lock *lock, LockWaiter *me, bool shared)
-{
-	if (HAS_TRAIT(LOCK_HIDES_WAITS))
-		watched_wait(lock, (Contender *) me, shared);
-	else
-		slow_path(lock, (Contender *) me, shared);
-}
 
 static ALWAYS_INLINE uint64
 work_for(uint64 chain, uint32 loops)
@@ -119,7 +79,7 @@ read_under_lock(Contender *me, char *cell, volatile Counter *counter, uint64 cha
 	return chain;
 }
 
-/* "in_ring" and "plain" are constants in each of the four callers.  A ring must have a message. */
+/* "in_ring" and "plain" are constants in each of the three callers.  A ring must have a message. */
 static ALWAYS_INLINE uint32
 timed_loop(Contender *me, uint32 stint, bool in_ring, bool plain)
 {
@@ -178,11 +138,9 @@ timed_loop(Contender *me, uint32 stint, bool in_ring, bool plain)
 
 		if (in_ring)
 			(void) ring_send(ring, false, false);
-	} while (--left > 0 && (!in_ring || (ring->has_message = ring_receive(ring))) &&
+	} while ((in_ring ? ring_goes_on(ring, --left) : --left > 0) &&
 			 read_control(control) == me->control_seen);
 
-	if (in_ring && left == 0)
-		ring->has_message = false;
 	me->chain = chain;
 	return stint - left;
 }
@@ -199,16 +157,11 @@ plain_tight_loop(Contender *me, uint32 stint)
 	return timed_loop(me, stint, false, true);
 }
 
+/* For a ring with a workload that ring/hop.h has no place for. */
 static TIMED_FUNCTION uint32
 ring_loop(Contender *me, uint32 stint)
 {
 	return timed_loop(me, stint, true, false);
-}
-
-static TIMED_FUNCTION uint32
-plain_ring_loop(Contender *me, uint32 stint)
-{
-	return timed_loop(me, stint, true, true);
 }
 
 static ALWAYS_INLINE void
@@ -291,7 +244,9 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.first_spins = FIRST_SERVER_SPINS,
 	.set_spins = set_server_spins,
 	.get_spins = server_spins_per_delay,
-	.loops = {{tight_loop, plain_tight_loop}, {ring_loop, plain_ring_loop}},
+	.tight_loops = {tight_loop, plain_tight_loop},
+	.ring_loop = ring_loop,
+	.pass_messages = pass_messages,
 	.take_once = {take_exclusive_once, take_shared_once},
 	.acquire = acquire_exclusive,
 	.release = release_exclusive,

@@ -1,6 +1,6 @@
 /*
  * traffic.c
- *	  The leader's part in a ring: it sends every message and gets it back.
+ *	  The leader's part in a ring that is timed in slices: it sends every message and gets it back.
  *
  * A slice ends with an empty ring.  Once it drains we send one last message, which
  * wakes each worker, and pushes the tails of all batches before it.
@@ -19,7 +19,6 @@ typedef struct Traffic
 	RingMember *ring;
 	const char *message;
 	Size message_size;
-	bool verify;
 	bool pipelined;
 
 	/* Of the slice that is under way. */
@@ -29,12 +28,10 @@ typedef struct Traffic
 	int64 sent;
 	int64 begun; /* up to the latest that did not fit at once */
 	int64 received;
-	int64 began_at;
 	int64 ready_before_ns;
 
 	/* Over the side's measured slices. */
 	int64 ready_ns;
-	int64 messages_ns; /* from the first message sent to the last one back */
 	bool queue_filled;
 	int64 most_in_flight;
 } Traffic;
@@ -57,7 +54,6 @@ traffic_of(Participant *leader)
 			: traffic_of(first)->ring,
 		.message = workload->message,
 		.message_size = leader->shared->message_size,
-		.verify = !leader->side->skips_verifying,
 		.pipelined = workload->pattern == PATTERN_PIPELINED,
 	};
 	return traffic;
@@ -82,17 +78,6 @@ size_of_message(const Traffic *traffic, int64 number, bool closing)
 	return traffic->message_size + (closing && number == traffic->limit);
 }
 
-static ALWAYS_INLINE void
-verify_message(const Traffic *traffic, const void *message, Size size, bool closing)
-{
-	Size expected = size_of_message(traffic, traffic->received, closing);
-
-	if (unlikely(size != expected || memcmp(message, traffic->message, size) != 0))
-		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-				errmsg("message %lld came back changed", (long long) traffic->received),
-				errdetail("It left with %zu bytes and returned with %zu.", expected, size));
-}
-
 /*
  * Sends and receives until the time is up, the phase changes, or all messages
  * are back.  The first one back shows that every worker is at work.  A worker
@@ -104,12 +89,9 @@ verify_message(const Traffic *traffic, const void *message, Size size, bool clos
 static ALWAYS_INLINE void
 exchange_messages(Traffic *traffic, Window *window, uint32 control, bool closing)
 {
-	static uint32 queue_event = 0;
 	RingMember *ring = traffic->ring;
 	bool hurry = closing || CONTROL_PHASE(control) == PHASE_GATHER;
 
-	if (queue_event == 0)
-		queue_event = named_wait_event("SpinlockContentionQueue");
 	while (!traffic_is_done(traffic) && !time_is_up && read_control(&window->control) == control)
 	{
 		bool may_send_more = false;
@@ -137,15 +119,11 @@ exchange_messages(Traffic *traffic, Window *window, uint32 control, bool closing
 		{
 			if (unlikely(++traffic->received == 1))
 				window_advance(window, PHASE_GATHER);
-			if (traffic->verify)
-				verify_message(traffic, message, size, closing);
+			verify_message(traffic->received, traffic->message,
+						   size_of_message(traffic, traffic->received, closing), message, size);
 		}
 		else if (!may_send_more)
-		{
-			(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_EXIT_ON_PM_DEATH, 0, queue_event);
-			ResetLatch(MyLatch);
-			CHECK_FOR_INTERRUPTS();
-		}
+			await_queues();
 	}
 }
 
@@ -177,13 +155,12 @@ begin_traffic(Traffic *traffic, const Participant *leader)
 	Window *window = &leader->segment->window;
 
 	traffic->slice_number = window_slice_number(window);
-	traffic->limit = window->slice.measure_ns == ENDLESS ? leader->side->messages : PG_INT64_MAX;
+	traffic->limit = PG_INT64_MAX;
 	traffic->begun = traffic->sent = traffic->received = 0;
 	traffic->is_closing = false;
 	traffic->ring->message = (shm_mq_iovec){traffic->message, traffic->message_size};
 	traffic->ring->batch = leader->side->workload.batch;
 	traffic->ready_before_ns = own_ready_ns();
-	traffic->began_at = clock_ns();
 }
 
 bool
@@ -197,13 +174,6 @@ lead_traffic(Participant *leader, int milliseconds)
 	drive_traffic(traffic, window, milliseconds);
 	if (!traffic_is_done(traffic))
 		return false;
-
-	if (!traffic->is_closing)
-	{
-		traffic->messages_ns = clock_ns() - traffic->began_at;
-		window_advance(window, PHASE_MEASURE);
-		return false;
-	}
 	if (!window->slice.warm_up)
 		traffic->ready_ns += own_ready_ns() - traffic->ready_before_ns;
 	return true;
@@ -216,8 +186,6 @@ describe_traffic(const Participant *leader, Measurement *measurement, TrialFacts
 
 	facts->queue_filled = traffic->queue_filled;
 	facts->most_in_flight = traffic->most_in_flight;
-	if (traffic->messages_ns > 0)
-		measurement->tally.elapsed_ns = traffic->messages_ns;
 
 	/* In a ring, a neighbour that holds the leader up holds up everyone. */
 	measurement->tally.ready_ns += traffic->ready_ns;

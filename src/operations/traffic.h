@@ -6,7 +6,7 @@
 #define OPERATIONS_TRAFFIC_H
 
 #include "operations/operation.h"
-#include "segment/ring.h"
+#include "ring/queues.h"
 
 /* Sides with queues of one size share a ring, which a process may join only once. */
 static inline int

@@ -124,6 +124,15 @@ typedef struct Turns
 	volatile uint32 scenes_played; /* see worker/staging.c */
 } Turns;
 
+/* The locks that workers may be waiting for. */
+typedef struct SharedLocks
+{
+	int kind_number;
+	Size offset;
+	int count; /* 0 if there are none */
+	Size stride;
+} SharedLocks;
+
 typedef struct Segment
 {
 	Window window;
@@ -142,6 +151,9 @@ typedef struct Segment
 
 	/* Whoever opens a slice writes this first, as does a worker that joins or sets up a side. */
 	volatile int current_side;
+
+	/* This is written only while no worker is near a lock. */
+	SharedLocks locks;
 
 	/* The leader writes this whenever it wakes. */
 	pg_atomic_uint64 leader_seen_at;
@@ -188,6 +200,11 @@ extern Segment *segment_of(dsm_segment *mapping);
 extern WorkerSlot *segment_slot(Segment *segment, int worker);
 extern shm_mq *segment_queue(Segment *segment, int side, int queue);
 extern void segment_wake_workers(Segment *segment);
+
+/* locks.c */
+extern void join_lock(Contender *me, const NamedLock *lock, const LoopSettings *settings,
+					  Segment *segment, int worker);
+extern void force_locks_free(Segment *segment);
 
 #define segment_part(segment, offset) ((void *) ((char *) (segment) + (offset)))
 #define segment_slices(segment) ((OwnSlice *) segment_part(segment, (segment)->slices_offset))

@@ -26,15 +26,11 @@ void
 window_open(Window *window, int number, const OwnSlice *slice)
 {
 	uint32 control = pg_atomic_read_u32(&window->control);
-	Phase first = PHASE_DRAIN;
+	Phase first = slice != NULL ? PHASE_GATHER : PHASE_DRAIN;
 
 	Assert(CONTROL_PHASE(control) >= PHASE_DRAIN);
 	if (slice != NULL)
-	{
-		/* A run of so many messages is timed by the leader, from its first. */
-		first = slice->measure_ns == ENDLESS ? PHASE_MEASURE : PHASE_GATHER;
 		window->slice = *slice;
-	}
 	window->has_operation = false;
 	pg_atomic_write_u32(&window->gathered, 0);
 	pg_atomic_write_u32(&window->answered, 0);

@@ -52,9 +52,6 @@ typedef enum Phase
 #define CONTROL_SLICE_SHIFT 6
 #define CONTROL_SLICE(control) ((int) ((control) >> CONTROL_SLICE_SHIFT))
 
-/* The length of a phase that only the leader ends. */
-#define ENDLESS (PG_INT64_MAX / 2)
-
 /* One of this server's slices, with the times that a timetable gives it, or else 0. */
 typedef struct OwnSlice
 {

@@ -208,8 +208,8 @@ take_repeatedly(Contender *me, uint32 iterations, uint32 stint)
 		 * If a request to stand back has lapsed, its renewal will not change
 		 * "control", so we must come back and look after every acquisition.
 		 */
-		iterations -= taking.kind->loops[false][false](
-			me, me->control_seen != 0 ? 1 : Min(iterations, stint));
+		iterations -=
+			taking.kind->tight_loops[false](me, me->control_seen != 0 ? 1 : Min(iterations, stint));
 		stop_starving();
 
 		/* If we were the stopped holder, we have just written a stale count. */

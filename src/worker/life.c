@@ -5,59 +5,35 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "storage/ipc.h"
-#include "storage/pmsignal.h"
+#include "access/xact.h"
+#include "postmaster/bgworker.h"
 #include "storage/proc.h"
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
 
 #include "common/random.h"
 #include "compat.h"
+#include "operations/session.h"
 #include "platform/usage.h"
+#include "scratch/schemas.h"
 #include "worker/worker.h"
 
-/* Shows that we are alive, serves interrupts, and exits if the round is over.  Only where no lock is held. */
 void
-attend(void)
+connect_as_caller(void)
 {
-	Assert(my.slot->wait_number % 2 == 0);
-	my.slot->heartbeat++;
-	my.slot->progress++;
-	if (window_phase(&my.segment->window) >= PHASE_FINISHED)
-		proc_exit(0);
-	if (unlikely(InterruptPending || my.slot->interrupted))
+	connect_worker();
+	if (OidIsValid(my.segment->caller.database))
 	{
-		my.slot->interrupted = false;
-		CHECK_FOR_INTERRUPTS();
+		StartTransactionCommand();
+		adopt_session(stringToNode(segment_part(my.segment, my.segment->session_offset)));
+		CommitTransactionCommand();
 	}
-}
+	MemoryContextSwitchTo(TopMemoryContext);
 
-/* Without the leader nobody rescues a starved waiter, so we must not go on. */
-void
-check_leader(int64 now)
-{
-	int64 silence = now - (int64) pg_atomic_read_u64(&my.segment->leader_seen_at);
-
-	if (likely(silence < NANOS_PER_SEC / 2))
-		return;
-	if (!PostmasterIsAlive())
-		proc_exit(1);
-	if (silence > my.segment->patience_ns)
-		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
-				errmsg("the calling backend stopped responding"));
-}
-
-/* Sleeps between slices, or while standing back, until the latch is set or the time is up. */
-void
-sleep_at_gate(long milliseconds)
-{
-	static uint32 gate_event = 0;
-
-	if (gate_event == 0)
-		gate_event = named_wait_event("SpinlockContentionGate");
-	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, milliseconds,
-					 gate_event);
-	ResetLatch(MyLatch);
-	attend();
-	check_leader(clock_ns());
+	/* publish_error() hears only of what is logged. */
+	if (!message_level_is_interesting(WARNING))
+		SetConfigOption("log_min_messages", "warning", PGC_SUSET, PGC_S_SESSION);
 }
 
 /* A Side holds pointers, so each process makes its own from the name. */
@@ -72,10 +48,7 @@ find_sides(dsm_segment *mapping, int number)
 							  &segment->sides[i].workload);
 	my.running = my.sides = make_participants(sides, segment, mapping, number);
 	for (Participant *me = my.sides; me < my.sides + segment->side_count; me++)
-	{
-		me->attend = attend;
 		me->waits = palloc0(sizeof(WaitHistogram));
-	}
 }
 
 /*
@@ -141,8 +114,7 @@ join_sides(void)
 	limit_lock_waits(false);
 
 	/* This opens a file, which is better done before the first slice. */
-	if (!my.segment->unlisted)
-		(void) own_usage();
+	(void) own_usage();
 }
 
 static void
@@ -194,7 +166,7 @@ clean_sides_up(void)
 }
 
 /* Ends only by exiting. */
-void
+static void
 work_through_round(dsm_segment *mapping)
 {
 	Segment *segment = my.segment;
@@ -205,8 +177,7 @@ work_through_round(dsm_segment *mapping)
 	if (my.number == 0)
 		set_sides_up();
 	join_sides();
-	if (arrive(&segment->ready, segment->workers))
-		SetLatch(segment->leader_latch);
+	report_ready();
 
 	work_slices();
 
@@ -216,4 +187,26 @@ work_through_round(dsm_segment *mapping)
 		clean_sides_up();
 	for (;;)
 		sleep_at_gate(1000);
+}
+
+void
+test_spinlock_contention_worker(Datum segment_handle)
+{
+	dsm_segment *mapping = attach_to_segment(segment_handle);
+
+	if (my.segment->turns.most_laps > 0)
+		take_turns(mapping);
+	else
+		work_through_round(mapping);
+}
+
+/* The leader starts one of these after a round of paths has failed and left schemas. */
+void
+test_spinlock_contention_cleaner(Datum database)
+{
+	pqsignal(SIGTERM, die);
+	BackgroundWorkerUnblockSignals();
+	keep_cluster_spins_per_delay();
+	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(database), InvalidOid, 0);
+	remove_scratch_schemas();
 }

@@ -20,9 +20,6 @@
 #define SHORTEST_STINT_NS (25 * NANOS_PER_US)
 #define LARGEST_STINT (1 << 20)
 
-/* A ring that passes so many messages has no use for the clock, and serves interrupts whenever it waits. */
-#define UNTIMED_STINT 1024
-
 /* Between quick slices a worker spins, as waking it would take as long as a slice. */
 #define LONGEST_SPIN_NS (2 * NANOS_PER_MS)
 
@@ -41,13 +38,6 @@ typedef struct SliceWork
 	Tally usage; /* the kernel's counts: first as a reading, and in the end as a difference */
 } SliceWork;
 
-/* Nobody reads the tallies of an unlisted round. */
-static Tally
-usage_so_far(void)
-{
-	return my.segment->unlisted ? (Tally){0} : own_usage();
-}
-
 static void
 note_phase(SliceWork *work, Phase phase)
 {
@@ -60,7 +50,7 @@ note_phase(SliceWork *work, Phase phase)
 	/* The kernel takes microseconds to answer, so a quick slice asks before it begins. */
 	if (phase == PHASE_MEASURE && !work->slice.quick)
 	{
-		work->usage = usage_so_far();
+		work->usage = own_usage();
 		me->stint = 1;
 	}
 	if (me->side->operation->note_phase != NULL)
@@ -91,8 +81,6 @@ spend_stint(Participant *me, uint32 stint)
 	uint32 control = me->control_seen;
 	uint32 made;
 
-	if (my.segment->window.slice.measure_ns == ENDLESS)
-		return repeat(me, UNTIMED_STINT);
 	if (me->side->workload.sample_waits)
 	{
 		me->timing_weight = 1;
@@ -181,7 +169,7 @@ work_until_drained(SliceWork *work)
 static void
 add_to_side(SliceWork *work)
 {
-	Tally used = usage_so_far();
+	Tally used = own_usage();
 
 	add_tally(&used, &work->usage, -1);
 	used.operations = work->measured_operations;
@@ -203,7 +191,7 @@ take_side(Participant *me)
 
 	if (!pin_to_cpu(cpu))
 		ereport(ERROR, errcode(ERRCODE_SYSTEM_ERROR), errmsg("could not pin to CPU %d: %m", cpu));
-	if (me != reported && !my.segment->unlisted)
+	if (me != reported)
 		pgstat_report_activity(STATE_RUNNING, me->side->name);
 	reported = my.running = me;
 	me->stint = Max(me->stint, 1);
@@ -232,7 +220,7 @@ work_slice(void)
 	sleep_until(work.slice.starts_at);
 	CALL_OPERATION(enter_slice, me);
 	if (work.slice.quick)
-		work.usage = usage_so_far();
+		work.usage = own_usage();
 
 	/* Where the leader works too, being ready is not yet being at work, and the leader decides. */
 	if (arrive(&window->gathered, my.segment->workers))

@@ -1,7 +1,7 @@
 /*
- * ring.c
+ * timed_ring.c
  *	  The operation that receives a message, takes the lock, and sends the
- *	  message on.  It is the tight loop, in a ring of queues.
+ *	  message on.  It is the ring of ring/, timed in slices and with any workload.
  *
  * This file has the workers' part, and traffic.c the leader's.  While the ring
  * fills and empties, workers pass messages on without the lock.  With it, either
@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "launch/attach.h"
 #include "operations/tight.h"
 #include "operations/traffic.h"
 
@@ -33,7 +34,6 @@ join_ring(Participant *me)
 	if (rings[first] == NULL)
 		rings[first] = ring_join(me->segment, me->mapping, first, me->number);
 	rings[me->side_number] = rings[first];
-	rings[first]->progress = &me->slot->progress;
 }
 
 static void
@@ -44,16 +44,10 @@ ring_enter_slice(Participant *me)
 	running_contender.ring->batch = me->side->workload.batch;
 }
 
-static bool
-await_message(RingMember *ring)
-{
-	return ring->has_message = ring->has_message || ring_receive(ring);
-}
-
 static void
 forward_unlocked(RingMember *ring)
 {
-	(void) ring_send(ring, false, true);
+	(void) ring_send_now(ring, false);
 	ring->has_message = false;
 }
 
@@ -63,7 +57,7 @@ ring_repeat(Participant *me, uint32 stint)
 {
 	RingMember *ring = running_contender.ring;
 
-	if (!await_message(ring) || read_control(&me->segment->window.control) != me->control_seen)
+	if (!ring_await_message(ring) || read_control(&me->segment->window.control) != me->control_seen)
 		return 0;
 	if (CONTROL_PHASE(me->control_seen) != PHASE_GATHER)
 		return lock_repeat(me, stint);
@@ -80,8 +74,8 @@ ring_leave_slice(Participant *me)
 	lock_leave_slice(me);
 	do
 	{
-		me->attend();
-		if (await_message(ring))
+		attend();
+		if (ring_await_message(ring))
 			forward_unlocked(ring);
 	} while (ring->message.len <= me->shared->message_size);
 	ring->message.len = 0;
@@ -104,7 +98,6 @@ const Operation ring_operation = {
 	.repeat = ring_repeat,
 	.leave_slice = ring_leave_slice,
 	.check = lock_check,
-	.release_waiters = lock_release_waiters,
 	.lead = lead_traffic,
 	.describe = ring_describe,
 };

@@ -10,7 +10,7 @@
  * A long wait alone is no error, as a crowded machine may take minutes to serve
  * every waiter once.  The run is stuck if a worker has no heartbeat, if none of the
  * waiters gets the lock, or if a worker never comes back from an operation although
- * it waits for no lock of ours.  worker/escape.c takes over if we are stopped.
+ * it waits for no lock of ours.  launch/escape.c takes over if we are stopped.
  */
 #include "postgres.h"
 
@@ -18,7 +18,7 @@
 
 #include "utils/wait_event.h"
 
-#include "leader/watchdog.h"
+#include "launch/watchdog.h"
 #include "platform/settings.h"
 
 #define USUAL_PERIOD_NS (100 * NANOS_PER_MS)

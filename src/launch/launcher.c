@@ -1,6 +1,6 @@
 /*
  * launcher.c
- *	  Starting a round's workers, and seeing every one of them gone.
+ *	  Starting a run's workers, and seeing every one of them gone.
  *
  * The leader cleans up in every case: after its own error or termination,
  * after a worker's, and when the postmaster dies.  It does not return or exit
@@ -17,10 +17,10 @@
 #include "storage/proc.h"
 
 #include "compat.h"
-#include "leader/launcher.h"
-#include "platform/settings.h"
-#include "leader/watchdog.h"
+#include "launch/launcher.h"
+#include "launch/watchdog.h"
 #include "locks/server_spins.h"
+#include "platform/settings.h"
 
 /* The postmaster frees a slot a little after its worker has stopped. */
 #define SLOT_PATIENCE_NS (250 * NANOS_PER_MS)
@@ -84,12 +84,13 @@ worker_to_run(const char *function, Datum argument)
 
 /* Launches as many as there are slots for, up to the number wanted. */
 void
-launch_workers(Workers *workers)
+launch_workers(Workers *workers, const char *main_function)
 {
-	BackgroundWorker worker = worker_to_run("test_spinlock_contention_worker",
-											UInt32GetDatum(dsm_segment_handle(workers->mapping)));
+	BackgroundWorker worker =
+		worker_to_run(main_function, UInt32GetDatum(dsm_segment_handle(workers->mapping)));
 	int64 give_up_at = 0;
 
+	pg_atomic_write_u64(&workers->segment->leader_seen_at, clock_ns());
 	while (workers->launched < workers->segment->workers)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -116,6 +117,13 @@ report_too_few_slots(int wanted, int got)
 			errmsg("could start only %d of %d background workers", got, wanted),
 			errhint("Run ALTER SYSTEM SET max_worker_processes = %d and restart the server.",
 					max_worker_processes + wanted - got));
+}
+
+void
+require_all_launched(const Workers *workers)
+{
+	if (workers->launched < workers->segment->workers)
+		report_too_few_slots(workers->segment->workers, workers->launched);
 }
 
 static bool
@@ -283,7 +291,6 @@ bool
 abort_workers(Workers *workers)
 {
 	int spins_per_delay = cluster_spins_per_delay();
-	int side = workers->segment->current_side;
 	int fewest = PG_INT32_MAX;
 	int64 give_up_at = 0;
 
@@ -299,7 +306,7 @@ abort_workers(Workers *workers)
 	{
 		int remaining;
 
-		CALL_OPERATION(release_waiters, &workers->sides[side]);
+		force_locks_free(workers->segment);
 		remaining = count_remaining(workers, abort_signal(turn));
 		if (remaining < fewest)
 		{

@@ -18,7 +18,7 @@
 #include "miscadmin.h"
 #include "storage/pmsignal.h"
 
-#include "worker/worker.h"
+#include "launch/attach.h"
 
 /* A sleep that a signal ends is counted twice, so this errs on the safe side. */
 #define MOST_SLEEPS_AND_SIGNALS 600
@@ -76,7 +76,7 @@ outlast_stopped_workers(void)
 static void
 escape_from(const GuardedWait *wait)
 {
-	int traits = my.running->side->lock.kind->traits;
+	int traits = lock_kinds[my.segment->locks.kind_number]->traits;
 	bool near_panic = is_near_panic(wait, traits);
 	int64 leaders_silence_ns = clock_ns() - (int64) pg_atomic_read_u64(&my.segment->leader_seen_at);
 
@@ -87,7 +87,7 @@ escape_from(const GuardedWait *wait)
 		abort_round(ERRCODE_OPERATOR_INTERVENTION, "the calling backend stopped responding");
 
 	if (window_phase(&my.segment->window) == PHASE_ABORTED)
-		CALL_OPERATION(release_waiters, my.running);
+		force_locks_free(my.segment);
 	if (near_panic && (traits & LOCK_WAITS_IN_LWLOCK))
 		outlast_stopped_workers();
 }

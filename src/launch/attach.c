@@ -1,29 +1,23 @@
 /*
- * worker.c
- *	  A background worker's life: start, signals, errors and exit.
- *
- * Signals only set flags, which are served outside the lock.  A worker that
- * exits before the round is finished, for whatever reason, leaves its error in
- * the segment and aborts the round; the others then leave quietly.
+ * attach.c
+ *	  What every worker does: it attaches, shows that it is alive, and passes its error to the leader.
  */
 #include "postgres.h"
 
 #include <signal.h>
 
-#include "access/xact.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "storage/ipc.h"
+#include "storage/pmsignal.h"
 #include "storage/procsignal.h"
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
 
 #include "compat.h"
 #include "locks/server_spins.h"
-#include "operations/session.h"
-#include "scratch/schemas.h"
-#include "worker/worker.h"
+#include "launch/attach.h"
 
 Worker my;
 
@@ -139,31 +133,13 @@ forget_spins_per_delay(int code, Datum unused)
 }
 
 void
-connect_as_caller(void)
+keep_cluster_spins_per_delay(void)
 {
-	const Caller *caller = &my.segment->caller;
-
-	/*
-	 * A lock needs no database, but connecting puts us in pg_stat_activity, where we
-	 * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
-	 */
-	if (!my.segment->unlisted)
-		BackgroundWorkerInitializeConnectionByOid(caller->database, caller->login_role, 0);
-	if (OidIsValid(caller->database))
-	{
-		StartTransactionCommand();
-		adopt_session(stringToNode(segment_part(my.segment, my.segment->session_offset)));
-		CommitTransactionCommand();
-	}
-	MemoryContextSwitchTo(TopMemoryContext);
-
-	/* publish_error() hears only of what is logged. */
-	if (!message_level_is_interesting(WARNING))
-		SetConfigOption("log_min_messages", "warning", PGC_SUSET, PGC_S_SESSION);
+	on_shmem_exit(forget_spins_per_delay, 0);
 }
 
-void
-test_spinlock_contention_worker(Datum segment_handle)
+dsm_segment *
+attach_to_segment(Datum segment_handle)
 {
 	dsm_segment *mapping;
 
@@ -171,7 +147,7 @@ test_spinlock_contention_worker(Datum segment_handle)
 	pqsignal(SIGINT, on_sigint);
 	pqsignal(SIGUSR1, on_sigusr1);
 	BackgroundWorkerUnblockSignals();
-	on_shmem_exit(forget_spins_per_delay, 0);
+	keep_cluster_spins_per_delay();
 	memcpy(&my.number, MyBgworkerEntry->bgw_extra, sizeof(my.number));
 
 	/* If it is gone, the leader has given up and said why. */
@@ -191,20 +167,72 @@ test_spinlock_contention_worker(Datum segment_handle)
 	pg_write_barrier();
 	my.slot->pid = MyProcPid;
 	pg_memory_barrier();
-
-	if (my.segment->turns.most_laps > 0)
-		take_turns(mapping);
-	else
-		work_through_round(mapping);
+	return mapping;
 }
 
-/* The leader starts one of these after a round of paths has failed and left schemas. */
+/*
+ * A lock needs no database, but connecting puts us in pg_stat_activity, where we
+ * can be ended.  It is a third of a worker's start-up, so a brief call skips it.
+ */
 void
-test_spinlock_contention_cleaner(Datum database)
+connect_worker(void)
 {
-	pqsignal(SIGTERM, die);
-	BackgroundWorkerUnblockSignals();
-	on_shmem_exit(forget_spins_per_delay, 0);
-	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(database), InvalidOid, 0);
-	remove_scratch_schemas();
+	const Caller *caller = &my.segment->caller;
+
+	if (!my.segment->unlisted)
+		BackgroundWorkerInitializeConnectionByOid(caller->database, caller->login_role, 0);
+	MemoryContextSwitchTo(TopMemoryContext);
+}
+
+void
+report_ready(void)
+{
+	if (arrive(&my.segment->ready, my.segment->workers))
+		SetLatch(my.segment->leader_latch);
+}
+
+/* Shows that we are alive, serves interrupts, and exits if the round is over.  Only where no lock is held. */
+void
+attend(void)
+{
+	Assert(my.slot->wait_number % 2 == 0);
+	my.slot->heartbeat++;
+	my.slot->progress++;
+	if (window_phase(&my.segment->window) >= PHASE_FINISHED)
+		proc_exit(0);
+	if (unlikely(InterruptPending || my.slot->interrupted))
+	{
+		my.slot->interrupted = false;
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
+/* Without the leader nobody rescues a starved waiter, so we must not go on. */
+void
+check_leader(int64 now)
+{
+	int64 silence = now - (int64) pg_atomic_read_u64(&my.segment->leader_seen_at);
+
+	if (likely(silence < NANOS_PER_SEC / 2))
+		return;
+	if (!PostmasterIsAlive())
+		proc_exit(1);
+	if (silence > my.segment->patience_ns)
+		ereport(ERROR, errcode(ERRCODE_OPERATOR_INTERVENTION),
+				errmsg("the calling backend stopped responding"));
+}
+
+/* Sleeps between slices, or while standing back, until the latch is set or the time is up. */
+void
+sleep_at_gate(long milliseconds)
+{
+	static uint32 gate_event = 0;
+
+	if (gate_event == 0)
+		gate_event = named_wait_event("SpinlockContentionGate");
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, milliseconds,
+					 gate_event);
+	ResetLatch(MyLatch);
+	attend();
+	check_leader(clock_ns());
 }

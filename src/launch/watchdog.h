@@ -2,8 +2,8 @@
  * watchdog.h
  *	  Keeps any worker from waiting until s_lock() calls the lock stuck.
  */
-#ifndef LEADER_WATCHDOG_H
-#define LEADER_WATCHDOG_H
+#ifndef LAUNCH_WATCHDOG_H
+#define LAUNCH_WATCHDOG_H
 
 #include "segment/segment.h"
 
@@ -14,4 +14,4 @@ extern bool watchdog_look(Watchdog *watchdog, int64 now);
 extern void report_stopped_worker(int worker, int64 silence_ns);
 extern int64 watchdog_period_ns(const Watchdog *watchdog);
 
-#endif /* LEADER_WATCHDOG_H */
+#endif /* LAUNCH_WATCHDOG_H */
