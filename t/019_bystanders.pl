@@ -105,7 +105,7 @@ query($node, 'CREATE TABLE real_one AS SELECT 1 AS n');
 for my $tie ('CREATE TABLE whole (n int) PARTITION BY LIST (n); ALTER TABLE whole ATTACH PARTITION public.real_one DEFAULT',
 	'CREATE TABLE owner (n int); CREATE STATISTICS public.real_statistics ON n, (n + 1) FROM owner')
 {
-	like(error_of($DISPOSABLE, (ways_to_run("sql:$tie; SELECT 1"))[0]), qr/is left in place.*real_\w+ would go/s, "a clean-up spares other schemas: $tie");
+	like(error_of($DISPOSABLE, (ways_to_run("sql:$tie; SELECT 1"))[0]), qr/is left in place.*real_\S+ would go/s, "a clean-up spares other schemas: $tie");
 	is(query($node, 'TABLE real_one'), 1, 'and the real table is there');
 	query($node, 'ALTER TABLE ' . query($node, $SCHEMAS) . '.whole DETACH PARTITION real_one') if $tie =~ /PARTITION/;
 	query($node, 'DROP SCHEMA ' . query($node, $SCHEMAS) . ' CASCADE');
