@@ -13,10 +13,13 @@ from spintools.system import cache, packages, scratch
 INVALIDATIONS = "src/backend/storage/ipc/sinvaladt.c"
 IN_EACH_MESSAGE = r"(?s)\nSIInsertDataEntries\(.*?shmInvalBuffer;"
 
+# Only the messages of our path have such a relation, so the server survives its set-up.
+KEEPS_A_LOCK = "if (data->id == SHAREDINVALRELCACHE_ID && data->rc.relId >= 4000000000U) HOLD_INTERRUPTS();"
+
 EDITS: dict[str, list[Edit]] = {
     "slow": [(INVALIDATIONS, IN_EACH_MESSAGE, rf"\g<0> {DELAY}")],
     "harmless": [("src/backend/storage/ipc/procarray.c", "sorry, too many clients already", "sorry, no room for you")],
-    "broken": [(INVALIDATIONS, r"(?s)(\nSIInsertDataEntries\(.*?)LWLockRelease\(SInvalWriteLock\);", r"\1")],
+    "broken": [(INVALIDATIONS, IN_EACH_MESSAGE, rf"\g<0> {KEEPS_A_LOCK}")],
 }
 QUICK = ["--instances=4", "--workers=1", "--rounds=8", "--duration=200ms"]
 
