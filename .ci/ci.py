@@ -26,8 +26,8 @@ FAILURE = re.compile(r"^not ok |^FAIL|^ERROR|\.{3} FAILED")
 # These time nothing, so the two lanes run side by side, and take about as long as each other.
 # Only the first may install packages, as apt takes a lock.
 LANES = (
-    ("lint", "cross", "ordering", "packaging", "tracer", "readme", "fuzz", "simulation", "own_files"),
-    ("guest", "other_cpus", "small_tree", "real_tree"),
+    ("lint", "cross", "ordering", "packaging", "tracer", "simulator", "readme", "fuzz", "simulation", "own_files"),
+    ("guest", "other_cpus", "small_tree", "real_tree", "debian_13"),
 )
 PROBES = "t/build/probe_paths.c"
 
@@ -91,7 +91,7 @@ def sanitizers() -> None:
 def scripts() -> None:
     packages.need_commands({"qemu-system-x86_64": "qemu-system-x86", "lscpu": "util-linux", "clang": "clang"})
     packages.need_commands({"gnuplot": "gnuplot-nox", "pwdx": "procps", "bison": "bison", "flex": "flex"})
-    packages.need_commands({"dpkg-source": "dpkg-dev"})
+    packages.need_commands({"dpkg-source": "dpkg-dev", "debootstrap": "debootstrap", "gdb": "gdb"})
     in_parallel(lambda lane: list(map(script, lane)), LANES)
 
 

@@ -17,7 +17,17 @@ WARNINGS = "-Wall -Wextra -Werror -Wno-ignored-attributes -Wno-unused-parameter 
 
 # Each part's folders, from the top down.  Those in one layer do not use each other.
 LAYERS = {
-    "src": ("sql", "leader worker take", "operations", "ring", "launch", "segment scratch", "locks", "platform", "common"),
+    "src": (
+        "sql",
+        "leader worker take",
+        "operations",
+        "ring",
+        "launch",
+        "segment scratch",
+        "locks",
+        "platform",
+        "common",
+    ),
     "client": ("cli", "experiment", "plan report sides", "result", "support"),
     "tools/spintools": ("commands", "plan", "servers", "analyse", "build", "intake", "system"),
 }
@@ -52,8 +62,15 @@ def lint_c(server: Installation) -> None:
     module = files("src/**/*.c", "t/tree/**/*.c", "t/simulation/*.c", "test_*.c", "examples/*.c", "t/build/*_paths.c")
     tidy("module", server, [file for file in module if file.name != "timed_loop.c"])
     tidy("locks", server, lock_loops(), "-DLOCK_NAME=custom")
-    tidy("programs", server, files("client/**/*.c", "t/unit/*.c", "bench/*.c"), "-DFRONTEND", '-DSPINBENCH_VERSION="0"')
-    tidy("tracer", server, files("trace/*.c"), "-DPLUGIN_VERSION=1")
+    tidy(
+        "programs",
+        server,
+        files("client/**/*.c", "t/unit/*.c", "bench/*.c"),
+        "-DFRONTEND",
+        '-DSPINBENCH_VERSION="0"',
+        "-DPLUGIN_VERSION=1",
+    )
+    tidy("tracer", server, files("trace/*.c", "trace/simulator/*.c"), "-DPLUGIN_VERSION=7")
     tidy("probes", server, files("trace/ordering/*.c"), '-DLOCK_HEADER="locks/ttas.h"')
 
 

@@ -22,7 +22,7 @@ typedef struct Counts
 	long system_calls;
 } Counts;
 
-int qemu_plugin_version = 1;
+int qemu_plugin_version = PLUGIN_VERSION;
 
 static Counts counts;
 static const char *path;
@@ -35,8 +35,8 @@ on_block(unsigned cpu, void *block)
 	counts.atomics += ((Counts *) block)->atomics;
 }
 
-static void
-on_translation(PluginId id, QemuBlock *theirs)
+static void on_translation
+CALLBACK_TAKING(QemuBlock *theirs)
 {
 	Counts *block = calloc(1, sizeof(Counts));
 
@@ -52,9 +52,9 @@ on_translation(PluginId id, QemuBlock *theirs)
 	qemu_plugin_register_vcpu_tb_exec_cb(theirs, on_block, QEMU_NO_REGISTERS, block);
 }
 
-static void
-on_syscall(PluginId id, unsigned cpu, int64_t number, uint64_t a1, uint64_t a2, uint64_t a3,
-		   uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
+static void on_syscall
+CALLBACK_TAKING(unsigned cpu, int64_t number, uint64_t a1, uint64_t a2, uint64_t a3, uint64_t a4,
+				uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
 {
 	FILE *file = number == X86_EXIT_GROUP ? fopen(path, "a") : NULL;
 
@@ -76,7 +76,7 @@ int
 qemu_plugin_install(PluginId id, const QemuInfo *info, int argc, char **argv)
 {
 	path = strdup(argv[0] + strlen("to="));
-	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
-	qemu_plugin_register_vcpu_syscall_cb(id, on_syscall);
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation, NULL);
+	qemu_plugin_register_vcpu_syscall_cb(id, on_syscall, NULL);
 	return 0;
 }

@@ -23,6 +23,8 @@ from parts import run_parts
 
 from spintools import EXTENSION, PROJECT
 from spintools.build.builds import BaseBuild, BuildOptions
+from spintools.build.emulator import emulator_for
+from spintools.build.toolchain import NATIVE
 from spintools.intake.tree import open_tree
 from spintools.servers.cluster import Cluster, forget_connection_settings, start_cluster
 from spintools.system import scratch
@@ -84,12 +86,27 @@ def call(module: str, pattern: str, hops: int, workers: int, queue_size: int = 1
 def counts(programs: Path) -> None:
     """The difference between a long and a short call leaves the start-up out."""
     cluster = new_cluster(programs)
+    emulator = emulator_for(NATIVE)
     plugin, log = cluster.home / "count_all.so", cluster.home / "counts"
-    run(["cc", "-O2", "-shared", "-fPIC", "-I.", "bench/count_all.c", "trace/targets.c", "-o", plugin], cwd=PROJECT)
+    run(
+        [
+            "cc",
+            "-O2",
+            "-shared",
+            "-fPIC",
+            "-I.",
+            f"-DPLUGIN_VERSION={emulator.plugin_version()}",
+            "bench/count_all.c",
+            "trace/targets.c",
+            "-o",
+            plugin,
+        ],
+        cwd=PROJECT,
+    )
     log.touch()
     give_to_server_user(log)
     cluster.stop()
-    cluster.runner = ["qemu-x86_64", "-plugin", f"{plugin},to={log}"]
+    cluster.runner = [emulator.program, "-plugin", f"{plugin},to={log}"]
     cluster.start()
 
     def totals(*arguments: object) -> list[int]:

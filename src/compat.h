@@ -35,6 +35,7 @@ SERVER_HAS(FLUSH_TIMELINE, "access/xlog.h", "GetFlushRecPtr[(]TimeLineID")
 SERVER_HAS(COUNTED_SETTINGS, "utils/guc_tables.h", "get_guc_variables[(]int")
 SERVER_HAS(PORTALS_RUN_ONCE, "tcop/pquery.h", "bool run_once")
 SERVER_HAS(SHARED_STATISTICS, "utils/pgstat_internal.h", ".")
+SERVER_HAS(PRNG, "common/pg_prng.h", ".")
 SERVER_HAS(DSHASH_COPYING, "lib/dshash.h", "copy_function")
 SERVER_HAS(JSON_ACTION_RESULTS, "common/jsonapi.h", "JsonParseErrorType [(][*]json_struct_action")
 SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(]JsonLexContext")
@@ -97,8 +98,21 @@ SERVER_HAS(JSON_LEXER_REUSE, "common/jsonapi.h", "makeJsonLexContextCstringLen[(
 
 #if HAS_FILE_LOCATORS
 #define FileLocator RelFileLocator
+#define database_of_page(tag) ((tag).dbOid)
+#define relation_of_page(tag) RelidByRelfilenumber((tag).spcOid, (tag).relNumber)
 #else
 #define FileLocator RelFileNode
+#define database_of_page(tag) ((tag).rnode.dbNode)
+#define relation_of_page(tag) RelidByRelfilenode((tag).rnode.spcNode, (tag).rnode.relNode)
+#endif
+
+#if HAS_PRNG
+#include "common/pg_prng.h"
+#define seed_server_random(seed) pg_prng_seed(&pg_global_prng_state, seed)
+#define server_random() pg_prng_uint64(&pg_global_prng_state)
+#else
+#define seed_server_random(seed) srandom((unsigned) (seed))
+#define server_random() ((uint64) random())
 #endif
 
 /* Adds a page to the relation as an INSERT does, and returns it pinned. */

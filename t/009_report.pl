@@ -129,7 +129,7 @@ for my $file (glob 't/fixtures/*/*.json')
 like(report(slurp_file('t/fixtures/1.3/sharing.json'))->{out}, qr/ 1 false move: .* 0[.]69 false moves: /s, 'one move is not moves');
 
 like(report('{"format": "spinbench", "format_version": 1, "sections": [], "patch": {"Base": "b"}, "not_measured": "Why."}')->{out},
-	qr/\ANothing was measured[.]\nBase: b\nWhy[.]\n\z/, 'a patch that gave nothing to measure');
+	qr/\ANothing was measured[.] Why[.]\nBase: b\n\z/, 'a patch that gave nothing to measure');
 
 like(report(edited(sub { $_[0]{sections}[0]{rows}[1]{warnings} = ['waits_cut'] }), '--full')->{out},
 	qr/baseline .* at least 1[.]2ms\n.* candidate .* at least 47us/, 'a worst wait that was cut is a lower bound');
@@ -186,7 +186,8 @@ for my $others ([], [ ("$folder/result.json") x 2 ])
 {
 	$text = report($json->encode($twenty), @{$others})->{out};
 	is(scalar(() = $text =~ /^  row_\d+ +\d/mg), 20, 'a report of 20 rows has a line for each');
-	cmp_ok($text =~ tr/\n//, '<=', 60, 'and fits a screen, in ' . (1 + @{$others}) . ' column(s)') or diag $text;
+	is(scalar(() = $text =~ /^  row_\d+: meaning/mg), 20, 'and says what each stands for, in ' . (1 + @{$others}) . ' column(s)');
+	like($text, qr/only 2\s+CPUs/, 'and that the machine was small');
 }
 
 for my $case ([ 1, -2.5, 123, 1 ], [ 1, -2.5, 124, 0 ], [ 1, -20, 123, 0 ], [ 2, -2.5, 123, 0 ])
@@ -203,7 +204,7 @@ for my $case ([ 1, -2.5, 123, 1 ], [ 1, -2.5, 124, 0 ], [ 1, -20, 123, 0 ], [ 2,
 
 my %counted = (%{ $pattern->{rows}[0] }, baseline_instructions => 123);
 my @modes = map { +{ %{$pattern}, name => "mode_$_", rows => [ +{ %counted, candidate_instructions => $_ } ] } } 123, 131;
-like(report($json->encode({ %{$twenty}, sections => \@modes }))->{out}, qr/^  mode_131 +123>131/m, 'rows that count alike only on the base are both shown');
+like(report($json->encode({ %{$twenty}, sections => \@modes }))->{out}, qr/^  mode_131 +instructions +123 +131$/m, 'rows that count alike only on the base are both shown');
 
 for my $case ([ 32.95, 0.3, 0 ], [ 32.95, 0, 1 ], [ 33.85, 3, 1 ])
 {
@@ -212,7 +213,54 @@ for my $case ([ 32.95, 0.3, 0 ], [ 32.95, 0, 1 ], [ 33.85, 3, 1 ])
 		baseline_fences_spread => $spread, candidate_fences_spread => $spread);
 
 	$text = report($json->encode({ %{$twenty}, sections => [ +{ %{$pattern}, rows => [ \%row ] } ] }))->{out};
-	is(scalar(() = $text =~ /Fences: /g), $differs, "32.83>$fences fences that vary by $spread");
+	is(scalar(() = $text =~ /fences\s+in\s+place/g), $differs, "32.83>$fences fences that vary by $spread");
+}
+
+# What a reader of a mail must not meet.
+for my $file (glob 't/fixtures/*/*.json')
+{
+	$text = report(slurp_file($file))->{out};
+	is(scalar(() = $text =~ /^  row  /mg) < 2 ? q{} : $text, q{}, "$file: its table is in one piece");
+	unlike($text, qr/\d>\d|max_wal_size|^.{79}/m, "$file: has no private notation, and no routine setting");
+	is(scalar($text =~ /with\s+a\s+[*]/), scalar($text =~ /^  \w+[*] /m), "$file: explains a star only if it has one");
+}
+like(report(slurp_file('t/fixtures/1.1/survey.json'))->{out}, qr/Answers(?!.*The candidate)/s, q{a survey's answers name the locks});
+like(report(slurp_file('t/fixtures/1.3/busy_lock.json'), '--full')->{out} =~ s/\s+/ /gr,
+	qr/with 15 waiting, a withdrawal has \d+ instructions/, 'the staged busy lock of 1.3 still opens');
+
+sub answers_for_holds
+{
+	my (@holds) = @_;
+	my @spots = map { +{ kind => 'hold', times => 1, region => 'r', function => 'f', %{$_} } } @holds;
+	my $section = { %{$pattern}, name => 'path', spots => \@spots, rows => [ +{ %counted, candidate_instructions => 128, verdict => 'same' } ] };
+
+	return report($json->encode({ %{$twenty}, sections => [$section] }))->{out} =~ s/\s+/ /gr;
+}
+my %header = (lock => 'header lock', side => 0, instructions => 24);
+like(answers_for_holds(\%header, { %header, side => 1, instructions => 91, lwlocks_taken => 1 }),
+	qr/Answers - In path, f now takes an LWLock while it holds .* - In path, f holds a buffer's header lock for 91 instructions in place of 24[.] - An operation/,
+	'the answers begin with the largest change');
+like(answers_for_holds({ %header, lock => 'spinlock', name => 'Shared->mutex' }),
+	qr/Answers - A lock is gone: path no longer takes the spinlock Shared->mutex/, 'such as a spinlock that is gone');
+
+for my $case ([ 0, 1 ], [ 1, 0 ])
+{
+	my %row = (%counted, candidate_instructions => 123, baseline_lines_moved => 17, candidate_lines_moved => 16,
+		baseline_lines_moved_spread => 0, candidate_lines_moved_spread => 0, baseline_draws_lots => 0, candidate_draws_lots => $case->[0]);
+
+	$text = report($json->encode({ %{$twenty}, sections => [ +{ %{$pattern}, rows => [ \%row ] } ] }))->{out};
+	is(scalar(() = $text =~ /16\s+cache\s+lines/g), $case->[1], "fewer lines are no finding if they come by luck: $case->[0]");
+}
+
+for my $case ([ -40, -25, qr/by -40% to -25% on 96 CPUs[.] (?!At 96)/ ], [ -8, 5, qr/-8% to [+]5% on 96 CPUs[.] At 96, the runs disagree/ ])
+{
+	my %row = (workers => 96, simulated_cpus => 96, simulated_low_pct => $case->[0], simulated_high_pct => $case->[1],
+		map { ("${_}_simulated_low_ops" => 1e6, "${_}_simulated_high_ops" => 2e6) } qw(baseline candidate));
+	my $same = { %{$pattern}, rows => [ +{ %{ $pattern->{rows}[0] }, verdict => 'same' } ] };
+	my $job = report($json->encode({ %{$twenty}, sections => [ $same, { type => 'simulated', name => 'path', rows => [ \%row ] } ] }), '--fail-if-slower');
+
+	like($job->{out} =~ s/\s+/ /gr, $case->[2], "a simulated change of $case->[0]% to $case->[1]% is a range");
+	is("$job->{status} " . ($job->{out} =~ /faster|slower/ ? 'verdict' : 'none'), '0 none', 'and never a verdict');
 }
 
 my %profiled = (

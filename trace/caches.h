@@ -18,7 +18,6 @@
 #include "stream.h"
 
 #define VISIT_GAP 10
-#define LONGEST_LINE 128
 
 /* Who has used a byte: nobody, the worker of that number plus one, or several. */
 #define NOBODY 0
@@ -38,8 +37,8 @@ typedef struct Line
 	uint16_t last_writer; /* a worker's number plus one */
 	const Site *last_write;
 	const Site *last_use;
-	uint16_t writers[LONGEST_LINE];
-	uint16_t users[LONGEST_LINE];
+	uint16_t writers[LONGEST_CACHE_LINE];
+	uint16_t users[LONGEST_CACHE_LINE];
 	uint64_t lwlock; /* the place of the state of the LWLock that was last taken in it, or 0 */
 	uint16_t tranche;
 

@@ -25,6 +25,7 @@ typedef struct Hold
 	uint64_t began_at;
 	uint64_t times;
 	uint64_t instructions;
+	uint64_t lwlocks; /* that are acquired meanwhile */
 } Hold;
 
 static Index lock_bits = {sizeof(Mark), sizeof(Mark)};
@@ -69,6 +70,7 @@ close_holds(const Record *access)
 			if (sum->times++ == 0)
 				sum->place = hold->place;
 			sum->instructions += access->time - hold->began_at - 1;
+			sum->lwlocks += hold->lwlocks;
 		}
 		*hold = open_holds[--open_count];
 	}
@@ -83,6 +85,8 @@ follow_holds(const Record *access)
 		close_holds(access);
 	if (!(access->flags & ACCESS_IS_ATOMIC))
 		return;
+	for (int i = 0; i < open_count; i++)
+		open_holds[i].lwlocks += is_known && open_holds[i].place != access->place;
 	if (is_known)
 		open_hold(access, tranche_name(access->tranche), lwlock_bit);
 	for (size_t i = 0; i < lock_bits.count; i++)
@@ -107,17 +111,15 @@ drop_open_holds(void)
 }
 
 void
-print_holds(double steps, void (*print_site)(const Site *))
+print_holds(double steps)
 {
 	for (size_t i = 0; i < sums.count; i++)
 	{
 		const Hold *sum = sums.entries[i];
 
-		printf("hold");
-		print_region(sum->place);
-		printf("\t%s", sum->lock);
-		print_site(sum->site);
-		printf("\t%.9g\t%.9g\n", (double) sum->times / steps, (double) sum->instructions / steps);
+		print_spot("hold", sum->place, sum->lock, sum->site);
+		printf("\t%.9g\t%.9g\t%.9g\n", (double) sum->times / steps,
+			   (double) sum->instructions / steps, (double) sum->lwlocks / steps);
 	}
 	index_clear(&sums);
 }

@@ -14,6 +14,6 @@ extern void follow_holds(const Record *access);
 extern void drop_open_holds(void);
 
 /* Prints what has been found, and forgets it. */
-extern void print_holds(double steps, void (*print_site)(const Site *));
+extern void print_holds(double steps);
 
 #endif /* TRACE_HOLDS_H */

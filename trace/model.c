@@ -11,10 +11,16 @@
  *	steps	NUMBER						that were counted
  *	count	NAME MEAN SPREAD			the spread is between the two halves of the laps
  *	block	PLACE SIZE WORK...
- *	move	REGION OFFSET LWLOCK SITE OTHER_SITE MOVES FALSE_MOVES LINES BYTES
+ *	move	REGION OFFSET LWLOCK SITE OTHER_SITE MOVES FALSE_MOVES LINE,... BYTES
  *	visit	REGION OFFSET LWLOCK SITE VISITS		to the busiest line
- *	hold	REGION OFFSET LOCK SITE TIMES INSTRUCTIONS
- *	busy	PURPOSE WAITERS WORK...
+ *	hold	REGION OFFSET LOCK SITE TIMES INSTRUCTIONS LWLOCKS_TAKEN
+ *	page	OFFSET LENGTH RELATION BLOCK		in the buffers, on any side
+ *
+ * The simulator's findings need no model, and are only given their names:
+ *
+ *	run		MACHINE NANOSECONDS OPERATIONS EVENT=AMOUNT...
+ *	delay	REGION OFFSET LWLOCK SITE PERCENT PERCENT_ASLEEP
+ *	hang	REGION OFFSET LWLOCK SITE 1
  *
  * Moves are added up by the accesses that cause them, as a thousand buffer descriptors
  * are one finding.  OFFSET and BYTES are then those of the line that moved first.
@@ -49,8 +55,15 @@ typedef struct Move
 	uint64_t place;
 	uint64_t times;
 	uint64_t false_times;
-	uint64_t lines;
+	struct MovedLine *lines;
 } Move;
+
+typedef struct MovedLine
+{
+	const Line *line;
+	const Move *move;
+	struct MovedLine *next;
+} MovedLine;
 
 /* Visits count only in steps that moved the line, as others cost nothing. */
 typedef struct Demand
@@ -70,13 +83,13 @@ typedef struct BlockSum
 
 static Index files = {sizeof(uint64_t), 2 * sizeof(uint64_t)};
 static Index moves = INDEX_OF(Move, place);
-static Index moved_lines = {2 * sizeof(void *), 2 * sizeof(void *) + sizeof(bool)};
+static Index moved_lines = INDEX_OF(MovedLine, next);
 static Index demands = INDEX_OF(Demand, place);
 static Index blocks = INDEX_OF(BlockSum, work);
 
 static Index clients = {sizeof(uint64_t), 2 * sizeof(uint64_t)};
 
-static Mark step;
+static bool draws_lots;
 static Work parts; /* of a client's step so far */
 static Half halves[2];
 static Half *half; /* of the step under way; NULL if it is not counted */
@@ -92,20 +105,24 @@ lwlock_at(const Line *line, uint64_t place)
 static void
 count_line(const Line *line)
 {
-	const void *pair[2] = {line};
 	Move *move;
+	MovedLine *moved;
 	size_t pairs_before = moved_lines.count;
 
 	if (half == NULL || line->moved_by == NULL)
 		return;
-	pair[1] = move = index_entry(&moves,
-								 &(Move){region_at(line->moved_at), lwlock_at(line, line->moved_at),
-										 line->moved_by, line->moved_from});
+	move = index_entry(&moves,
+					   &(Move){region_at(line->moved_at), lwlock_at(line, line->moved_at),
+							   line->moved_by, line->moved_from});
 	if (move->times++ == 0)
 		move->place = line->moved_at;
 	move->false_times += !line->is_truly_shared;
-	(void) index_entry(&moved_lines, pair);
-	move->lines += moved_lines.count - pairs_before;
+	moved = index_entry(&moved_lines, &(MovedLine){line, move});
+	if (moved_lines.count > pairs_before)
+	{
+		moved->next = move->lines;
+		move->lines = moved;
+	}
 	half->lines_moved++;
 	half->lines_false += !line->is_truly_shared;
 
@@ -117,13 +134,6 @@ count_line(const Line *line)
 		by_site->visits[half - halves]++;
 		((Demand *) index_entry(&demands, &(Demand){line}))->visits[half - halves]++;
 	}
-}
-
-static void
-print_site(const Site *site)
-{
-	for (int i = 0; i < SITE_DEPTH; i++)
-		printf("%c%" PRIx64, i == 0 ? '\t' : ',', site != NULL ? site->code[i] : 0);
 }
 
 static void
@@ -174,13 +184,11 @@ print_moves(double steps)
 	{
 		const Move *move = moves.entries[i];
 
-		printf("move");
-		print_region(move->place);
-		printf("\t%s", move->lwlock ? move->lwlock : "");
-		print_site(move->site);
+		print_spot("move", move->place, move->lwlock, move->site);
 		print_site(move->other_site);
-		printf("\t%.9g\t%.9g\t%" PRIu64, (double) move->times / steps,
-			   (double) move->false_times / steps, move->lines);
+		printf("\t%.9g\t%.9g", (double) move->times / steps, (double) move->false_times / steps);
+		for (const MovedLine *each = move->lines; each != NULL; each = each->next)
+			printf("%c%" PRIx64, each == move->lines ? '\t' : ',', each->line->place);
 		print_bytes(line_at(move->place));
 		putchar('\n');
 	}
@@ -203,14 +211,10 @@ print_busiest_line(double steps)
 	for (size_t i = demands.count; i-- > 0;)
 	{
 		const Demand *each = demands.entries[i];
-		const char *lwlock = lwlock_at(each->line, each->place);
 
 		if (each->line != busiest->line || each->site == NULL)
 			continue;
-		printf("visit");
-		print_region(each->place);
-		printf("\t%s", lwlock ? lwlock : "");
-		print_site(each->site);
+		print_spot("visit", each->place, lwlock_at(each->line, each->place), each->site);
 		printf("\t%.9g\n", (double) (each->visits[0] + each->visits[1]) / steps);
 	}
 }
@@ -230,22 +234,23 @@ finish_side(void)
 		print_count("lines_false", halves[0].lines_false, halves[1].lines_false);
 		print_busiest_line(steps);
 		print_moves(steps);
-		print_holds(steps, print_site);
-		for (size_t i = 0; i < blocks.count; i++)
-		{
-			const BlockSum *block = blocks.entries[i];
+		print_holds(steps);
+		printf("count\tdraws_lots\t%d\t0\n", draws_lots);
+	}
+	for (size_t i = 0; i < blocks.count; i++)
+	{
+		const BlockSum *block = blocks.entries[i];
 
-			printf("block\t%" PRIx64 "\t%" PRIu64, block->place, block->size);
-			print_work(&block->work, steps);
-		}
+		printf("block\t%" PRIx64 "\t%" PRIu64, block->place, block->size);
+		print_work(&block->work, fmax(steps, 1));
 	}
 	index_clear(&moves);
 	index_clear(&moved_lines);
 	index_clear(&demands);
 	index_clear(&blocks);
 	index_clear(&clients);
-	step = (Mark){0};
 	half = NULL;
+	draws_lots = false;
 	empty_caches();
 	halves[0] = halves[1] = (Half){0};
 }
@@ -253,19 +258,12 @@ finish_side(void)
 static void
 end_step(const Work *work)
 {
-	static const char *const staged[] = {"wait", "withdrawal", "release"};
-
 	finish_step(count_line);
 	drop_open_holds();
 	if (half != NULL)
 	{
 		half->steps++;
 		add_work(&half->work, work, 1);
-	}
-	else if (step.purpose >= STEP_WAIT && !step.is_rehearsal)
-	{
-		printf("busy\t%s\t%" PRIu64, staged[step.purpose - STEP_WAIT], step.number);
-		print_work(work, 1);
 	}
 }
 
@@ -279,15 +277,15 @@ take_mark(const Mark *mark)
 		finish_side();
 		printf("side\t%" PRIu64 "\n", mark->number);
 	}
+	if (mark->kind == MARK_PAGE)
+		printf("page\t%" PRIu64 "\t%" PRIu64 "\t%s\t%" PRIu64 "\n", mark->stride, mark->length,
+			   mark->name, mark->number);
+	draws_lots |= mark->kind == MARK_SIDE_END && mark->number != 0;
 	if (mark->kind == MARK_TURN)
 		end_step(&parts);
 	parts = (Work){0};
-	if (mark->kind != MARK_STEP && mark->kind != MARK_TURN)
-		return;
-	step = *mark;
-	half = step.purpose == STEP_FIRST_HALF ? &halves[0]
-		: step.purpose == STEP_SECOND_HALF ? &halves[1]
-										   : NULL;
+	if (mark->kind == MARK_STEP || mark->kind == MARK_TURN)
+		half = mark->purpose == STEP_WARM_UP ? NULL : &halves[mark->purpose == STEP_SECOND_HALF];
 }
 
 /* A client gives its place in the process array. */
@@ -314,7 +312,7 @@ take_work(Record *record)
 		add_work(
 			&((BlockSum *) index_entry(&blocks, &(BlockSum){record->place, record->size}))->work,
 			&record->work, 1);
-	else if (record->kind == RECORD_ACCESS && step.purpose < STEP_WAIT)
+	else if (record->kind == RECORD_ACCESS)
 	{
 		record->worker = is_clients ? worker_for_client(record->worker) : record->worker;
 		note_access(record);
@@ -345,6 +343,33 @@ take_file(const Record *record)
 		printf("file\t%" PRIx64 "\t%.*s\n", file << OFFSET_BITS, record->size, path);
 }
 
+static void
+take_simulated(const Record *record)
+{
+	const char *lwlock = record->flags & ACCESS_TAKES_LWLOCK ? tranche_name(record->tranche) : NULL;
+	Run run;
+
+	if (record->kind == RECORD_RUN)
+	{
+		read_more(&run, sizeof(run));
+		printf("run\t%s\t%.9g\t%" PRIu64, run.machine, run.nanoseconds, run.operations);
+#define PRINT_EVENT(name) printf("\t" #name "=%" PRIu64, run.name);
+		FOR_EACH_EVENT(PRINT_EVENT)
+#undef PRINT_EVENT
+		putchar('\n');
+	}
+	else if (record->kind == RECORD_DELAY)
+	{
+		print_spot("delay", record->place, lwlock, &record->site);
+		printf("\t%.9g\t%.9g\n", (double) record->value / 1e4, (double) record->time / 1e4);
+	}
+	else
+	{
+		print_spot("hang", record->place, lwlock, &record->site);
+		puts("\t1");
+	}
+}
+
 int
 main(int argc, char **argv)
 {
@@ -352,7 +377,7 @@ main(int argc, char **argv)
 	Mark mark;
 
 	line_size = argc == 2 ? (int) strtol(argv[1], NULL, 10) : 0;
-	if (line_size < 1 || line_size > LONGEST_LINE)
+	if (line_size < 1 || line_size > LONGEST_CACHE_LINE)
 	{
 		fprintf(stderr, "usage: model LINE_SIZE < STREAM\n");
 		return 1;
@@ -369,6 +394,8 @@ main(int argc, char **argv)
 		}
 		else if (record.kind == RECORD_FILE)
 			take_file(&record);
+		else if (record.kind >= RECORD_RUN)
+			take_simulated(&record);
 		else
 			take_work(&record);
 	}

@@ -44,17 +44,27 @@ region_at(uint64_t place)
 	return before;
 }
 
-/* As two fields: the name, and the offset in the region. */
 void
-print_region(uint64_t place)
+print_site(const Site *site)
+{
+	for (int i = 0; i < SITE_DEPTH; i++)
+		printf("%c%" PRIx64, i == 0 ? '\t' : ',', site != NULL ? site->code[i] : 0);
+}
+
+/* Begins a line with the fields KIND REGION OFFSET LOCK SITE.  The lock may be NULL. */
+void
+print_spot(const char *kind, uint64_t place, const char *lock, const Site *site)
 {
 	const Mark *region = region_at(place);
 
+	fputs(kind, stdout);
 	if (region == NULL)
 		printf("\tunnamed memory\t%" PRIu64, offset_of(place));
 	else
 		printf("\t%s%s\t%" PRIu64, covers(region, place) ? "" : "unnamed, after ", region->name,
 			   place - region->address);
+	printf("\t%s", lock != NULL ? lock : "");
+	print_site(site);
 }
 
 const char *

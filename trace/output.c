@@ -1,6 +1,6 @@
 /*
  * output.c
- *	  The tracer's end of the stream, and its translation of addresses into places.
+ *	  A plugin's end of the stream, and its translation of addresses into places.
  */
 #include <elf.h>
 #include <errno.h>
@@ -36,25 +36,32 @@ const char *stream_path;
 static Mappings shared;
 static Mappings files;
 static bool knows_mappings;
+static uint64_t c_library;
 
 static char buffer[BUFFER_BYTES];
 static size_t buffered;
 
-/* The postmaster never writes, so each of its children opens the stream for itself. */
+/*
+ * The postmaster never writes, so each of its children opens the stream for itself.  If the
+ * model has died, that must fail and not wait for another reader.
+ */
 void
 flush_records(void)
 {
 	static int stream = -1;
 
 	if (stream < 0)
-		stream = open(stream_path, O_WRONLY | O_CLOEXEC);
+	{
+		stream = open(stream_path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+		(void) fcntl(stream, F_SETFL, 0);
+	}
 	for (size_t done = 0; done < buffered;)
 	{
 		ssize_t written = write(stream, buffer + done, buffered - done);
 
 		if (written < 0 && errno != EINTR)
 		{
-			perror("the tracer cannot write");
+			perror("the plugin cannot write");
 			_exit(2);
 		}
 		done += written > 0 ? written : 0;
@@ -171,5 +178,13 @@ code_place(uint64_t address)
 		put_record(&(Record){RECORD_FILE, .size = strlen(mapping->path), .place = mapping->place},
 				   mapping->path, strlen(mapping->path));
 	mapping->is_announced = true;
+	if (strstr(mapping->path, "/libc.so") != NULL)
+		c_library = file_of(mapping->place);
 	return mapping->place + address - mapping->start;
+}
+
+bool
+is_in_c_library(uint64_t place)
+{
+	return file_of(place) == c_library;
 }

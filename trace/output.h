@@ -1,6 +1,6 @@
 /*
  * output.h
- *	  The tracer's end of the stream, and its translation of addresses into places.
+ *	  A plugin's end of the stream, and its translation of addresses into places.
  */
 #ifndef TRACE_OUTPUT_H
 #define TRACE_OUTPUT_H
@@ -22,5 +22,6 @@ extern void forget_mappings(void);
 /* These give 0 for an address that is not in shared memory, or not in a file of code. */
 extern uint64_t shared_place(uint64_t address);
 extern uint64_t code_place(uint64_t address);
+extern bool is_in_c_library(uint64_t place);
 
 #endif /* TRACE_OUTPUT_H */

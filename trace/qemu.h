@@ -1,8 +1,9 @@
 /*
  * qemu.h
- *	  The part of QEMU's interface for plugins that the tracer uses.
+ *	  The part of QEMU's interface for plugins that we use.
  *
- * Debian ships no header for it.  These calls are the same from QEMU 7.2 to 10.
+ * Distributions ship no header for it.  The tools define PLUGIN_VERSION to suit the QEMU at
+ * hand: 1 up to QEMU 8, 2 up to 11.0, and 7 from 11.1.
  */
 #ifndef TRACE_QEMU_H
 #define TRACE_QEMU_H
@@ -24,21 +25,33 @@ typedef struct QemuInfo
 #define QEMU_NO_REGISTERS 0
 #define QEMU_READS_AND_WRITES 3
 
-typedef void OnSyscall(PluginId, unsigned cpu, int64_t number, uint64_t, uint64_t, uint64_t,
-					   uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+/* Version 7 passes these callbacks a last argument of our choice, where older ones pass our ID first. */
+#if PLUGIN_VERSION >= 7
+#define CALLBACK_TAKING(...) (__VA_ARGS__, void *unused)
+#define CALLBACK_TAKING_NOTHING (void *unused)
+#else
+#define CALLBACK_TAKING(...) (PluginId unused, __VA_ARGS__)
+#define CALLBACK_TAKING_NOTHING (PluginId unused)
+#endif
+
+typedef void OnReset CALLBACK_TAKING_NOTHING;
+typedef void OnTranslation CALLBACK_TAKING(QemuBlock *);
+typedef void OnSyscall CALLBACK_TAKING(unsigned cpu, int64_t number, uint64_t, uint64_t, uint64_t,
+									   uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+typedef void OnSyscallReturn CALLBACK_TAKING(unsigned cpu, int64_t number, int64_t result);
+typedef void OnExecution(unsigned cpu, void *data);
 typedef void OnAccess(unsigned cpu, uint32_t kind, uint64_t address, void *data);
 
-extern void qemu_plugin_reset(PluginId, void (*then)(PluginId));
-extern void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSyscall *);
-extern void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId,
-													 void (*)(PluginId, unsigned cpu,
-															  int64_t number, int64_t result));
-extern void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, void (*)(PluginId, QemuBlock *));
-extern void qemu_plugin_register_vcpu_tb_exec_cb(QemuBlock *, void (*)(unsigned cpu, void *data),
-												 int registers, void *data);
-extern void qemu_plugin_register_vcpu_insn_exec_cb(QemuInstruction *,
-												   void (*)(unsigned cpu, void *data),
-												   int registers, void *data);
+/* Before version 7 these four have no last argument, and do not mind being given one. */
+extern void qemu_plugin_reset(PluginId, OnReset *, void *unused);
+extern void qemu_plugin_register_vcpu_syscall_cb(PluginId, OnSyscall *, void *unused);
+extern void qemu_plugin_register_vcpu_syscall_ret_cb(PluginId, OnSyscallReturn *, void *unused);
+extern void qemu_plugin_register_vcpu_tb_trans_cb(PluginId, OnTranslation *, void *unused);
+
+extern void qemu_plugin_register_vcpu_tb_exec_cb(QemuBlock *, OnExecution *, int registers,
+												 void *data);
+extern void qemu_plugin_register_vcpu_insn_exec_cb(QemuInstruction *, OnExecution *, int registers,
+												   void *data);
 extern void qemu_plugin_register_vcpu_mem_cb(QemuInstruction *, OnAccess *, int registers,
 											 int accesses, void *data);
 extern size_t qemu_plugin_tb_n_insns(const QemuBlock *);

@@ -1,6 +1,6 @@
 /*
  * stream.h
- *	  What the tracer writes and the model reads.
+ *	  What a plugin writes and the model reads.
  *
  * All processes write to one pipe.  Only the worker whose turn it is runs, and it has
  * written everything before it passes the turn on, so the stream has the accesses in
@@ -35,7 +35,12 @@ typedef enum RecordKind
 	RECORD_ACCESS,
 	RECORD_STEP_END, /* with the step's "work" */
 	RECORD_PART, /* of a client's step, with its "work" */
-	RECORD_BLOCK /* "size" bytes of code at "place", with their "work" in one worker's counted steps */
+	RECORD_BLOCK, /* "size" bytes of code at "place", with their "work" in one worker's counted steps */
+
+	/* From the simulator.  The last two have a "place", a "site" and a "tranche" as an access does. */
+	RECORD_RUN, /* a Run follows */
+	RECORD_DELAY, /* a line has cost "value" millionths of all CPUs' time, "time" of them in sleeps */
+	RECORD_HANG /* a CPU waits at this place for ever */
 } RecordKind;
 
 #define ACCESS_WRITES 1
@@ -72,6 +77,19 @@ typedef struct Record
 		};
 	};
 } Record;
+
+/* What happened on one simulated machine.  The names are those of the result's keys. */
+#define FOR_EACH_EVENT(DO) DO(failed_swaps) DO(spins) DO(sleeps)
+
+typedef struct Run
+{
+	char machine[48];
+	double nanoseconds;
+	uint64_t operations;
+#define AS_FIELD(name) uint64_t name;
+	FOR_EACH_EVENT(AS_FIELD)
+#undef AS_FIELD
+} Run;
 
 static inline void
 add_work(Work *sum, const Work *more, uint64_t times)

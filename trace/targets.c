@@ -1,6 +1,6 @@
 /*
  * targets.c
- *	  What the tracer must know of each kind of CPU.
+ *	  What our plugins must know of each kind of CPU.
  *
  * QEMU's disassembler lacks some of the very instructions that we count, such as Arm's
  * LSE atomics.  So we go by the encodings, which t/tools holds against an assembler.
@@ -9,6 +9,17 @@
 #include <string.h>
 
 #include "targets.h"
+
+/* A push, a pop, or a move to or from an address that is relative to the stack pointer. */
+static bool
+is_local_on_x86(const uint8_t *code, int prefix)
+{
+	bool is_move = (*code & 0xFC) == 0x88 || (*code & 0xFE) == 0xC6;
+
+	return (*code & 0xF0) == 0x50 ||
+		(is_move && code[1] < 0xC0 && (code[1] & 7) == 4 && (code[2] & 7) == 4 &&
+		 (prefix & 0xF1) != 0x41);
+}
 
 static int
 classify_x86(const uint8_t *bytes, size_t size)
@@ -33,6 +44,8 @@ classify_x86(const uint8_t *bytes, size_t size)
 		repeated |= *code == 0xF2 || *code == 0xF3;
 	}
 	operands = code + 1 < end ? code[1] : 0;
+	if (locked && *code == 0x0F && ((operands & 0xFE) == 0xB0 || operands == 0xC7))
+		return IS_ATOMIC | IS_ATTEMPT;
 	if (locked || ((*code & 0xFE) == 0x86 && operands < 0xC0))
 		return IS_ATOMIC;
 	if (*code == 0x0F && operands == 0xAE && size == 3 && code[2] >= 0xE8)
@@ -41,6 +54,10 @@ classify_x86(const uint8_t *bytes, size_t size)
 		return IS_CALL;
 	if (*code == 0xC3 || *code == 0xC2)
 		return IS_RETURN;
+	if (repeated && *code == 0x90)
+		return IS_PAUSE;
+	if (is_local_on_x86(code, code > bytes ? code[-1] : 0))
+		return IS_LOCAL;
 	return repeated && *code >= 0xA4 && *code <= 0xAF ? IS_REPEATED : 0;
 }
 
@@ -66,15 +83,20 @@ static int
 classify_aarch64(const uint8_t *bytes, size_t size)
 {
 	static const Encoding encodings[] = {
-		{0x3FA07C00, 0x08A07C00, IS_ATOMIC}, /* cas */
-		{0xBFA07C00, 0x08207C00, IS_ATOMIC}, /* casp */
+		{0x3FA07C00, 0x08A07C00, IS_ATOMIC | IS_ATTEMPT}, /* cas */
+		{0xBFA07C00, 0x08207C00, IS_ATOMIC | IS_ATTEMPT}, /* casp */
 		{0x3FC00000, 0x08000000, IS_ATOMIC}, /* stxr, stlxr, stxp */
+		{0x3FC00000, 0x08400000, IS_ATTEMPT}, /* ldxr, ldaxr, ldxp */
 		{0x3F20FC00, 0x3820C000, 0}, /* ldapr */
 		{0x3F200C00, 0x38200000, IS_ATOMIC}, /* ldadd, swp and their like */
 		{0xFFFFF0DF, 0xD503309F, IS_FENCE}, /* dsb, dmb */
+		{0xFFFFF0DF, 0xD50330DF, IS_PAUSE}, /* isb, sb */
+		{0xFFFFFFFF, 0xD503205F, IS_PAUSE}, /* wfe */
+		{0x2A0003E0, 0x280003E0, IS_LOCAL}, /* loads and stores through sp */
 		{0xFC000000, 0x94000000, IS_CALL}, /* bl */
 		{0xFEFF0000, 0xD63F0000, IS_CALL}, /* blr */
-		{0xFFFF0000, 0xD65F0000, IS_RETURN}, {0}};
+		{0xFFFF0000, 0xD65F0000, IS_RETURN},
+		{0}};
 
 	return classify_word(bytes, encodings);
 }
@@ -87,6 +109,8 @@ classify_power(const uint8_t *bytes, size_t size)
 		{0xFC0007FF, 0x7C0001AD, IS_ATOMIC}, /* stdcx. */
 		{0xFC0007FF, 0x7C00056D, IS_ATOMIC}, /* stbcx. */
 		{0xFC0007FF, 0x7C0005AD, IS_ATOMIC}, /* sthcx. */
+		{0xFC00073E, 0x7C000028, IS_ATTEMPT}, /* lwarx, ldarx, lbarx, lharx */
+		{0xEC1F0000, 0xE8010000, IS_LOCAL}, /* ld and std through r1 */
 		{0xFC0007FF, 0x7C0004AC, IS_FENCE}, /* sync, lwsync */
 		{0xFC0007FF, 0x7C0006AC, IS_FENCE}, /* eieio */
 		{0xFC0007FF, 0x4C00012C, IS_FENCE}, /* isync */
@@ -101,13 +125,24 @@ classify_power(const uint8_t *bytes, size_t size)
 const Target *
 find_target(const char *name)
 {
-	static const Target targets[] = {{"x86_64", 9, 11, 44, 45, classify_x86},
-									 {"aarch64", 222, 215, 206, 207, classify_aarch64},
-									 {"ppc64le", 90, 91, 334, 336, classify_power},
-									 {"ppc64", 90, 91, 334, 336, classify_power}};
+	/* clang-format off */
+	static const Target targets[] = {
+		{"x86_64", classify_x86, 64, {-1, 9, 11, 44, 45, 228, 96, 38, 35, 230, 23, 270, 202, 232, 281, 62}},
+		{"aarch64", classify_aarch64, 64, {-1, 222, 215, 206, 207, 113, 169, 103, 101, 115, -1, 72, 98, -1, 22, 129}},
+		{"ppc64le", classify_power, 128, {-1, 90, 91, 334, 336, 246, 78, 104, 162, 248, 142, 280, 221, 238, 303, 37}}};
+	/* clang-format on */
 
 	for (size_t i = 0; i < sizeof(targets) / sizeof(targets[0]); i++)
-		if (strcmp(targets[i].name, name) == 0)
+		if (strncmp(targets[i].name, name, strlen(name)) == 0) /* QEMU may call the last "ppc64" */
 			return &targets[i];
 	return NULL;
+}
+
+CallKind
+kind_of_call(const Target *cpu, int64_t number)
+{
+	for (int kind = 0; kind < CALL_KINDS; kind++)
+		if (cpu->calls[kind] == number)
+			return (CallKind) kind;
+	return CALL_OTHER;
 }

@@ -40,6 +40,7 @@ static const CommandRule commands[] = {
 	{"patch", COMMAND_PLAN, 0, 0, "no operands", "tools/patch"},
 	{"counts", COMMAND_PLAN, 0, 0, "no operands", "tools/bench counts"},
 	{"sharing", COMMAND_PLAN, 0, 0, "no operands", "tools/bench sharing"},
+	{"simulate", COMMAND_PLAN, 0, 0, "no operands", "tools/bench simulate"},
 	{"trace", COMMAND_TRACE, 0, 0, "no operands", "tools/bench counts"},
 };
 

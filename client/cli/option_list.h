@@ -11,7 +11,7 @@
 #define JUDGING TWO_SERVERS "compare survey "
 #define IN_ROUNDS JUDGING "sweep paths "
 #define MEASURING IN_ROUNDS "run "
-#define WITH_NEW_RESULT MEASURING "counts sharing trace "
+#define WITH_NEW_RESULT MEASURING "counts sharing simulate trace "
 #define ANY_COMMAND WITH_NEW_RESULT "report "
 
 OPTION("workers", "", "N,...", MEASURING, true, HELP_MEASURING, "worker counts",
@@ -32,7 +32,7 @@ OPTION("confidence", "", "LEVEL", JUDGING, true, HELP_MEASURING, "for all rows t
 	TAKES_NUMBER, AT(confidence), 0.5, 0.9999)
 OPTION("rounds", "", "N", JUDGING, true, HELP_MEASURING, "samples for each row",
 	TAKES_INTEGER, AT(rounds), 2, MAX_ROUNDS)
-OPTION("seed", "", "N", IN_ROUNDS, true, HELP_MEASURING, "for the order of turns",
+OPTION("seed", "", "N", IN_ROUNDS "simulate", true, HELP_MEASURING, "for the order of turns, and for a simulation",
 	TAKES_SEED, AT(seed), 0, 1e14)
 OPTION("idle", "", "N", WITH_NEW_RESULT, true, HELP_MEASURING, "keep so many idle connections to each server",
 	TAKES_INTEGER, AT(idle), 0, MAX_IDLE)

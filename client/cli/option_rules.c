@@ -29,8 +29,8 @@ option_rules(void)
 	for (const WorkloadField *field = workload_fields; field->name; field++)
 		(void) list_add(&rules,
 						(OptionRule){field_option(field), "", field_is_text(field) ? "TEXT" : "N",
-									 MEASURING, true, HELP_WORKLOAD, field->meaning, TAKES_FIELD,
-									 AT(workload), .field = field});
+									 MEASURING "simulate", true, HELP_WORKLOAD, field->meaning,
+									 TAKES_FIELD, AT(workload), .field = field});
 	return rules;
 }
 

@@ -160,7 +160,7 @@ take_rows_of_plan(Agenda *agenda)
 
 	for_each(row, &plan->rows)
 		add_row(agenda, row);
-	if (plan->rows.count > 0 || finished->count == 0 || finished->items->type != SECTION_COUNTS ||
+	if (plan->rows.count > 0 || finished->count == 0 || is_timed(finished->items) ||
 		finished->items->cpu != NULL)
 		return;
 	agenda->result.environment = (Facts){0};

@@ -17,11 +17,11 @@ typedef struct Question
 	const char *candidate_fields;
 } Question;
 
-/* The first is the control. */
+/* The first is the control.  Rows in which workers sleep or share a CPU would take most of the time, and stay undecided. */
 /* clang-format off */
 static const Question questions[] = {
-	{"Control: do two copies of the server's lock read the same?", "s_lock", "twin", "alone all_cpus"},
-	{"Does an unlocked test in the wait loop (TAS_SPIN) help?", "tas", "ttas", "all_cpus crowded"},
+	{"Control: do two copies of the server's lock read the same?", "s_lock", "twin", "all_cpus"},
+	{"Does an unlocked test in the wait loop (TAS_SPIN) help?", "tas", "ttas", "all_cpus"},
 	{"Should the first attempt have an unlocked test too?", "ttas", "ttas_always", "alone all_cpus"},
 	{"Should the number of unlocked tests be capped?", "ttas", "ttas_capped", "all_cpus"},
 	{"Does PAUSE help as the spin delay?", "ttas/none", "ttas/pause", "all_cpus"},
@@ -29,13 +29,10 @@ static const Question questions[] = {
 	{"Is YIELD better than ISB?", "ttas/isb", "ttas/yield", "all_cpus"},
 	{"Is SB better than ISB?", "ttas/isb", "ttas/sb", "all_cpus"},
 	{"Does a low thread priority help as the spin delay?", "ttas/none", "ttas/hmt_low", "all_cpus"},
-	{"Does CAS beat TAS?", "ttas", "cas", "alone all_cpus"},
-	{"Does a masked add beat LWLock's CAS loop?", "rw_cas", "rw_mask_add", "alone all_cpus", "shared_pct=90"},
-	{"Does fetch-add beat it for shared locks?", "rw_cas", "rw_fetch_add", "alone all_cpus", "shared_pct=90"},
-	{"Does TAS_SPIN help when holders are preempted?", "tas", "ttas", "crowded", "stall=yield"},
-	{"Does TAS_SPIN help when holders take page faults?", "tas", "ttas", "all_cpus", "stall=fault"},
-	{"Could C11 atomics replace s_lock.h?", "ttas", "c11", "alone all_cpus"},
-	{"Would futex waits beat sleeping?", "s_lock", "futex", "alone crowded"},
+	{"Does CAS beat TAS?", "ttas", "cas", "all_cpus"},
+	{"Does a masked add beat LWLock's CAS loop?", "rw_cas", "rw_mask_add", "all_cpus", "shared_pct=90"},
+	{"Does fetch-add beat it for shared locks?", "rw_cas", "rw_fetch_add", "all_cpus", "shared_pct=90"},
+	{"Could C11 atomics replace s_lock.h?", "ttas", "c11", "all_cpus"},
 	{"What does it cost to share the lock between sockets?", "s_lock", "s_lock", "one_socket", "pin=by_socket", "pin=across_sockets"},
 	{"Does TAS_SPIN help within one socket?", "tas", "ttas", "one_socket", "pin=by_socket"},
 	{"Does TAS_SPIN help within one cache?", "tas", "ttas", "one_cache", "pin=by_cache"},

@@ -13,6 +13,9 @@
 /* Of gains, and again of losses; the table has the rest. */
 #define MOST_NAMED 4
 
+/* Of what a patch changes, the short report says so many things. */
+#define MOST_POINTS 7
+
 #define USELESS_CONTROL_PCT 20
 
 /* The large effects of lock patches have needed about so many. */
@@ -26,6 +29,13 @@ void
 put_answer(StringInfo out, const char *sentence)
 {
 	put_wrapped(out, "  - ", sentence);
+}
+
+/* As for a Point. */
+double
+size_of_change(double percent)
+{
+	return fabs(percent) / (100 + fmax(percent, 0));
 }
 
 /* Rounded up, so that the claim stays true. */
@@ -121,7 +131,7 @@ as_rows(int count)
 
 /* The surest is given in full, and the next few are named. */
 static void
-put_differences_in_rate(StringInfo out, const Result *result, VerdictKind verdict)
+add_differences_in_rate(Points *points, const Result *result, VerdictKind verdict)
 {
 	Findings findings = rows_with(result, verdict, false);
 	const char *baseline = "the base";
@@ -135,19 +145,55 @@ put_differences_in_rate(StringInfo out, const Result *result, VerdictKind verdic
 	row = findings.items[0].row;
 	if (result->patch.count == 0)
 	{
-		bool own_names =
-			!same_text(row->sides[0].lock, row->sides[1].lock) && result->sections.count == 1;
+		bool own_names = !same_text(row->sides[0].lock, row->sides[1].lock);
 
 		baseline = own_names ? elided(row->sides[0].lock, LINE_WIDTH) : "the baseline";
 		candidate = own_names ? elided(row->sides[1].lock, LINE_WIDTH) : "The candidate";
 	}
 	for (int i = 1; i < findings.count; i++)
 		(void) list_add(&others, i < MOST_NAMED ? where(&findings.items[i]) : "");
-	put_answer(out,
-			   psprintf("%s is %s than %s %s: %s (%s)%s%s.", candidate, verdict_names[verdict],
-						baseline, where(&findings.items[0]), as_change(row->change_pct),
-						change_interval(row), others.count > 0 ? "; also " : "",
-						some_of(&others, MOST_NAMED - 1)));
+	(void) list_add(
+		points,
+		(Point){size_of_change(row->change_pct),
+				psprintf("%s is %s than %s %s: %s (%s)%s%s.", candidate, verdict_names[verdict],
+						 baseline, where(&findings.items[0]), as_change(row->change_pct),
+						 change_interval(row), others.count > 0 ? "; also " : "",
+						 some_of(&others, MOST_NAMED - 1))});
+}
+
+static int
+largest_first(const void *left, const void *right)
+{
+	const Point *one = left;
+	const Point *other = right;
+
+	return one->size == other->size ? strcmp(one->sentence, other->sentence)
+		: one->size < other->size	? 1
+									: -1;
+}
+
+/* A patch may change how many locks are held, and those fill only the room that is left. */
+static void
+put_points(StringInfo out, const Result *result)
+{
+	Points points = {0};
+	Points counted = {0};
+
+	if (versions_of(result).count == 0)
+	{
+		add_differences_in_rate(&points, result, VERDICT_FASTER);
+		add_differences_in_rate(&points, result, VERDICT_SLOWER);
+	}
+	add_simulation_points(&points, result);
+	add_count_points(&points, result);
+	add_hold_points(&counted, result);
+	list_sort(&counted, largest_first);
+	for_each(point, &counted)
+		if (points.count < MOST_POINTS || point < counted.items + 2)
+			(void) list_add(&points, *point);
+	list_sort(&points, largest_first);
+	for_each(point, &points)
+		put_answer(out, point->sentence);
 }
 
 static const Finding *
@@ -196,14 +242,15 @@ put_control(StringInfo out, const Result *result)
 		put_answer(
 			out,
 			"CAUTION: the control, with the same code on both sides, shows a difference. Distrust any change here that is no larger than the control's.");
-	else if (widest != NULL)
-		put_answer(
-			out, psprintf("The control shows no difference (%s).", what_is_ruled_out(widest->row)));
+	else if (widest != NULL && largest_change(widest->row) <= USELESS_CONTROL_PCT)
+		put_answer(out,
+				   psprintf("The control, with the same code on both sides, shows %s.",
+							what_is_ruled_out(widest->row)));
 }
 
 /* A patch's report is mailed to readers who will think of their own machines. */
 static void
-put_limits(StringInfo out, const Result *result, Brevity brevity)
+put_limits(StringInfo out, const Result *result)
 {
 	long cpus = strtol(find_fact(&result->environment, "usable_cpus"), NULL, 10);
 
@@ -211,14 +258,14 @@ put_limits(StringInfo out, const Result *result, Brevity brevity)
 		put_answer(
 			out,
 			"This compares one running server with another, and not their builds or settings.");
-	if (result->patch.count > 0 && cpus > 0 && cpus < MANY_CPUS && brevity < SAY_LEAST)
+	if (result->patch.count > 0 && cpus > 0 && cpus < MANY_CPUS)
 		put_answer(out,
-				   psprintf("This machine has only %ld CPU%s; a large one may differ.", cpus,
-							cpus == 1 ? "" : "s"));
+				   psprintf("The timings are from only %ld CPU%s; a large machine may differ.",
+							cpus, cpus == 1 ? "" : "s"));
 }
 
 static void
-put_verdicts(StringInfo out, const Result *result, Brevity brevity)
+put_verdicts(StringInfo out, const Result *result)
 {
 	bool faster = count_verdicts(result, VERDICT_FASTER) > 0;
 	bool slower = count_verdicts(result, VERDICT_SLOWER) > 0;
@@ -226,26 +273,28 @@ put_verdicts(StringInfo out, const Result *result, Brevity brevity)
 	const Finding *control = widest_of(&controls, NULL);
 
 	if (control != NULL && largest_change(control->row) > USELESS_CONTROL_PCT)
-		put_answer(out,
-				   "CAUTION: this run was too noisy or too short to show small changes in speed.");
+		put_answer(
+			out,
+			psprintf(
+				"CAUTION: this run was too noisy or too short to show small changes in speed. Even with the same code on both sides, %s.",
+				largest_change(control->row) < 1000
+					? psprintf("a change of %s could not be ruled out",
+							   as_bound(largest_change(control->row)))
+					: "nothing could be ruled out"));
 	if (versions_of(result).count > 0)
 		put_version_answers(out, result);
-	else
-	{
-		put_differences_in_rate(out, result, VERDICT_FASTER);
-		put_differences_in_rate(out, result, VERDICT_SLOWER);
-	}
+	put_points(out, result);
+	put_count_remarks(out, result);
 	if (!faster || !slower)
 		put_answer(out,
-				   psprintf("No row shows %s.",
+				   psprintf("No timed row shows %s.",
 							faster		 ? "a loss"
 								: slower ? "a gain"
 										 : "a gain or a loss"));
 	put_the_rest(out, result);
 	put_cost_answers(out, result);
-	put_count_answers(out, result);
 	put_control(out, result);
-	put_limits(out, result, brevity);
+	put_limits(out, result);
 }
 
 static const ResultRow *
@@ -309,14 +358,17 @@ put_scaling(StringInfo out, const Result *result)
 }
 
 void
-put_answers(StringInfo out, const Result *result, Brevity brevity)
+put_answers(StringInfo out, const Result *result)
 {
 	const Section *first = &result->sections.items[0];
 
 	if (has_verdicts(first))
-		put_verdicts(out, result, brevity);
-	else if (first->type == SECTION_COUNTS)
-		put_count_answers(out, result);
+		put_verdicts(out, result);
+	else if (!is_timed(first))
+	{
+		put_points(out, result);
+		put_count_remarks(out, result);
+	}
 	else if (first->stands_for != NULL)
 		put_scaling(out, result);
 	else

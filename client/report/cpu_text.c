@@ -20,9 +20,9 @@ put_code(StringInfo out, const char *code)
 	}
 }
 
-/* The base's shortcomings are the same in every report, and are the first to go. */
+/* The base's shortcomings are the same in every report, and are left to --full. */
 void
-put_cpu_notes(StringInfo out, const Result *result, Brevity brevity)
+put_cpu_notes(StringInfo out, const Result *result, bool full)
 {
 	const char *cpu = "";
 
@@ -30,8 +30,7 @@ put_cpu_notes(StringInfo out, const Result *result, Brevity brevity)
 		appendStringInfoString(out, "\nOn each kind of CPU, compiled and emulated\n");
 	for_each(note, &result->cpu_notes)
 	{
-		if (note->cpu == NULL || note->text == NULL ||
-			(same_text(note->kind, "short") && brevity > SAY_ALL))
+		if (note->cpu == NULL || note->text == NULL || (same_text(note->kind, "short") && !full))
 			continue;
 		if (*cpu == '\0' || strncmp(note->cpu, cpu, strlen(cpu)) != 0)
 			put_wrapped(out, psprintf("  %s: ", elided(cpu = note->cpu, 30)), note->text);

@@ -120,12 +120,37 @@ machine_phrase(const Result *result)
 	return line->data;
 }
 
+/* A tool's clusters have a dozen routine settings.  Of those, a reader needs only fsync. */
+static const char *
+without_routine_settings(const char *settings, const Words *command)
+{
+	const char *typed = joined(command, " ");
+	Words kept = {0};
+	bool keeps = false;
+
+	if (strstr(typed, "tools/") == NULL)
+		return settings;
+	for (char *each = strtok(pg_strdup(settings), " "); each != NULL; each = strtok(NULL, " "))
+	{
+		size_t name_length = strcspn(each, "=");
+
+		if (each[name_length] == '=')
+			keeps = strcmp(each, "fsync=off,") == 0 || strcmp(each, "fsync=off") == 0 ||
+				strstr(typed, pnstrdup(each, name_length + 1)) != NULL;
+		if (keeps)
+			(void) list_add(&kept, each);
+	}
+	return kept.count > 0 ? psprintf("%s and the tools' routine ones", joined(&kept, " ")) : "";
+}
+
 /* Those that are not PostgreSQL's defaults. */
 void
-put_settings(StringInfo out, const char *lead, const Result *result)
+put_settings(StringInfo out, const char *lead, const Result *result, bool full)
 {
 	const char *settings = find_fact(&result->environment, "server_settings");
 
+	if (!full)
+		settings = without_routine_settings(settings, &result->command);
 	if (result->idle_connections > 0)
 		settings = psprintf("%.0f idle connections%s%s", result->idle_connections,
 							*settings ? "; " : "", settings);

@@ -68,16 +68,6 @@ elided(const char *text, int most)
 	return psprintf("%s...", line);
 }
 
-int
-count_lines(const StringInfoData *text)
-{
-	int lines = 0;
-
-	for (const char *c = text->data; (c = strchr(c, '\n')) != NULL; c++)
-		lines++;
-	return lines;
-}
-
 void
 end_line(StringInfo out)
 {

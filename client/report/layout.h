@@ -15,7 +15,6 @@
 extern char *printable(const char *text);
 extern char *shortened(const char *text, int most);
 extern char *elided(const char *text, int most);
-extern int count_lines(const StringInfoData *text);
 extern void end_line(StringInfo out);
 extern void put_wrapped(StringInfo out, const char *lead, const char *text);
 extern void put_script(StringInfo out, const char *lead, const char *script, int most_lines);

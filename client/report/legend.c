@@ -23,15 +23,6 @@ static const WarningCode grave_warnings[] = {WARN_busy_machine,	  WARN_steal,
 											 WARN_unproven,		  WARN_one_instance,
 											 WARN_one_layout,	  WARN_same_binary};
 
-static bool
-shows_a_difference(const Section *section)
-{
-	for_each(row, &section->rows)
-		if (row->verdict == VERDICT_FASTER || row->verdict == VERDICT_SLOWER)
-			return true;
-	return false;
-}
-
 static const char *
 meaning_of(const Result *result, const Section *section)
 {
@@ -45,7 +36,7 @@ meaning_of(const Result *result, const Section *section)
 }
 
 static void
-put_pgbench(StringInfo out, const Section *section, Brevity brevity)
+put_pgbench(StringInfo out, const Section *section, bool full)
 {
 	StringInfo command = makeStringInfo();
 
@@ -53,7 +44,7 @@ put_pgbench(StringInfo out, const Section *section, Brevity brevity)
 	for_each(word, &section->pgbench_command)
 		appendStringInfo(command, " %s", *word);
 	put_wrapped(out, "    command: ", elided(command->data, 4 * LINE_WIDTH));
-	put_script(out, "    script: ", section->pgbench_script, brevity == SAY_ALL ? 14 : 3);
+	put_script(out, "    script: ", section->pgbench_script, full ? 14 : 3);
 	for (int i = 0; i < Min(section->rows.count, MOST_MEANINGS) && section->version == NULL; i++)
 	{
 		const ResultRow *row = &section->rows.items[i];
@@ -66,7 +57,7 @@ put_pgbench(StringInfo out, const Section *section, Brevity brevity)
 }
 
 void
-put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
+put_row_meanings(StringInfo out, const Results *results, bool full)
 {
 	Words said = {0};
 
@@ -77,12 +68,9 @@ put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
 			const char *label = section_label(result, section);
 			const char *meaning = meaning_of(result, section);
 			const char *line = psprintf("%s: %s", label, meaning);
-			bool needed = brevity <= SAY_LESS || section->pgbench_script != NULL ||
-				(brevity == SAY_LITTLE && shows_a_difference(section));
 
-			if (!needed || section->against != NULL ||
-				(*meaning == '\0' && !section->pgbench_script) || said.count == MOST_MEANINGS ||
-				find_word(&said, line) >= 0)
+			if (section->against != NULL || (*meaning == '\0' && !section->pgbench_script) ||
+				said.count == MOST_MEANINGS || find_word(&said, line) >= 0)
 				continue;
 			if (said.count == 0)
 				end_line(out);
@@ -92,7 +80,7 @@ put_row_meanings(StringInfo out, const Results *results, Brevity brevity)
 			else
 				put_wrapped(out, "  ", line);
 			if (section->pgbench_script != NULL)
-				put_pgbench(out, section, brevity);
+				put_pgbench(out, section, full);
 		}
 	}
 }
@@ -123,7 +111,9 @@ gather_warnings(const Results *results, Words *codes, Warned *warned)
 	{
 		for_each(section, &result->sections)
 		{
-			for (int i = 0; i < section->rows.count && section->against == NULL; i++, rows++)
+			for (int i = 0;
+				 i < section->rows.count && section->against == NULL && is_timed(section);
+				 i++, rows++)
 			{
 				for_each(code, &section->rows.items[i].warnings)
 				{
@@ -142,9 +132,9 @@ gather_warnings(const Results *results, Words *codes, Warned *warned)
 	return rows;
 }
 
-/* Grave warnings come first, and are always spelt out unless there is no room at all. */
+/* Grave warnings come first, and are always spelt out. */
 void
-put_warnings(StringInfo out, const Results *results, Brevity brevity)
+put_warnings(StringInfo out, const Results *results, bool full)
 {
 	Warned warned[MOST_WARNING_CODES] = {0};
 	Words codes = {0};
@@ -166,7 +156,7 @@ put_warnings(StringInfo out, const Results *results, Brevity brevity)
 				warned[i].labels.count > 0 && warned[i].labels.count <= 2 && warned[i].rows < rows
 					? some_of(&warned[i].labels, 2)
 					: psprintf("%d of %d row%s", warned[i].rows, rows, rows == 1 ? "" : "s"));
-			if (brevity == SAY_ALL || (grave && brevity == SAY_LESS))
+			if (full || grave)
 				put_wrapped(out, grave ? "  Caution: " : "  Note: ",
 							psprintf("%s: %s", lead, warned[i].meaning));
 			else
@@ -191,7 +181,6 @@ with_kinds_of_row(Shown shown, const Results *results)
 			shown.verdicts |= has_verdicts(section);
 			shown.sweeps |= section->type == SECTION_SWEEP;
 			shown.runs |= section->type == SECTION_RUN;
-			shown.stresses |= section->stress;
 			shown.latencies |=
 				section->type == SECTION_SWEEP && !isnan(sides[0].figures.latency_p50_ns);
 		}
@@ -200,40 +189,30 @@ with_kinds_of_row(Shown shown, const Results *results)
 }
 
 static void
-explain_counts(StringInfo text, const Result *result, const Shown *shown, Brevity brevity)
+explain_counts(StringInfo text, const Result *result, const Shown *shown)
 {
-	if (brevity == SAY_LEAST && !isnan(result->traced_workers))
-	{
-		appendStringInfo(text,
-						 "Counts are%s at %.0f workers (~ varies): cache lines moved between them, "
-						 "those falsely shared, and visits to the busiest. ",
-						 shown->changed_counts ? " base>patch" : "", result->traced_workers);
-		return;
-	}
 	if (isnan(result->traced_workers))
-		appendStringInfoString(text, "Counts are exact, for one uncontended operation");
+		appendStringInfoString(text, "Counts are for one uncontended operation");
 	else
-		appendStringInfo(text, "Counts are exact, with %.0f workers going one at a time",
+		appendStringInfo(text, "Counts are for one operation, while %.0f workers go one at a time",
 						 result->traced_workers);
-	appendStringInfo(text, "%s%s. ", shown->changed_counts ? ", as base>patch" : "",
-					 shown->varying_counts ? "; ~ varies a little, by operation or by address"
-										   : "");
+	appendStringInfo(text, "%s. ",
+					 shown->varying_counts ? "; ~ marks one that varies a little" : "");
 	if (!isnan(result->traced_workers))
-		appendStringInfo(
+		appendStringInfoString(
 			text,
-			"Moved: %slines fetched from another worker's cache; false: those in which the two use different bytes; "
-			"visits: to the line most in demand. Retries, waits and the size of caches are left out. ",
-			isnan(result->line_size) ? "" : psprintf("%.0f-byte ", result->line_size));
+			"A cache line is moved when it must come from another CPU, and falsely shared if the two use different bytes of it. "
+			"A visit is a return to the line that is most in demand. ");
 }
 
 void
-put_legend(StringInfo out, const Results *results, Shown shown, Brevity brevity)
+put_legend(StringInfo out, const Results *results, Shown shown)
 {
 	const Result *first = &results->items[0];
 	StringInfo text = makeStringInfo();
 
 	shown = with_kinds_of_row(shown, results);
-	if (shown.verdicts && (brevity < SAY_LEAST || shown.columns))
+	if (shown.verdicts)
 		appendStringInfo(text, "A change is in operations per second, against the %s%s. ",
 						 first->patch.count > 0 ? "base" : "baseline",
 						 shown.columns ? ", in percent +- its interval; ? is undecided" : "");
@@ -255,12 +234,18 @@ put_legend(StringInfo out, const Results *results, Shown shown, Brevity brevity)
 	if (results->count > 1)
 		appendStringInfoString(
 			text, "The files were measured apart, so a difference between them has no interval. ");
+	if (shown.simulation)
+		appendStringInfoString(
+			text,
+			"Simulated figures come from the real server on a model of a large machine, and no such machine has confirmed them. "
+			"A range spans 8 runs, on 1 or 2 sockets. Failed compare-and-swaps (CAS), spins and sleeps are for one operation. ");
 	if (shown.counts)
-		explain_counts(text, first, &shown, brevity);
+		explain_counts(text, first, &shown);
 	if (shown.n)
 		appendStringInfoString(text, "n is the number of workers or clients. ");
 	if (shown.stresses)
-		appendStringInfoString(text, "* is only a stress test.");
+		appendStringInfoString(text,
+							   "A row with a * is a stress test, and stands for no real load.");
 	end_line(out);
 	put_wrapped(out, "  ", text->data);
 }

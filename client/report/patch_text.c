@@ -10,35 +10,14 @@
 
 /* Leaves out what an "earlier" result, unless that is NULL, has already said. */
 void
-put_patch(StringInfo out, const char *indent, const Result *result, const Result *earlier,
-		  Brevity brevity)
+put_patch(StringInfo out, const char *indent, const Result *result, const Result *earlier)
 {
 	Facts facts = in_usual_order(&result->patch);
 
 	for_each(fact, &facts)
-	{
-		const char *hash =
-			strcmp(fact->name, "Changes") == 0 ? strstr(fact->value, " (hash ") : NULL;
-		bool is_title = strcmp(fact->name, "Base") == 0 || strncmp(fact->name, "Patch", 5) == 0;
-		const char *lead = psprintf("%s%s: ", indent, fact->name);
-
-		if (earlier != NULL && strncmp(fact->name, "Patch", 5) != 0 &&
-			same_text(fact->value, find_fact(&earlier->patch, fact->name)))
-			continue;
-
-		/* Of the changed files, only the names may be cut short. */
-		if (brevity > SAY_ALL && hash != NULL)
-			put_wrapped(out, lead,
-						psprintf("%s%s",
-								 elided(pnstrdup(fact->value, hash - fact->value),
-										Max(LINE_WIDTH - (int) (strlen(lead) + strlen(hash)), 20)),
-								 hash));
-		else
-			put_wrapped(out, lead,
-						brevity > SAY_ALL && is_title
-							? elided(fact->value, Max(LINE_WIDTH - (int) strlen(lead), 20))
-							: fact->value);
-	}
+		if (earlier == NULL || strncmp(fact->name, "Patch", 5) == 0 ||
+			!same_text(fact->value, find_fact(&earlier->patch, fact->name)))
+			put_wrapped(out, psprintf("%s%s: ", indent, fact->name), fact->value);
 }
 
 static void
@@ -67,11 +46,9 @@ write_report_without_rows(StringInfo out, const Result *result)
 	if (result->broken.count > 0)
 		put_broken(out, result);
 	else
-		appendStringInfoString(out, "Nothing was measured.\n");
-	put_patch(out, "", result, NULL, SAY_ALL);
-	if (result->not_measured != NULL)
-		put_wrapped(out, "", result->not_measured);
-	put_cpu_notes(out, result, SAY_ALL);
+		put_wrapped(out, "", psprintf("Nothing was measured. %s", printable(result->not_measured)));
+	put_patch(out, "", result, NULL);
+	put_cpu_notes(out, result, false);
 	if (result->server_log.count > 0)
 		appendStringInfoString(out, "\nThe server's log\n");
 	for_each(line, &result->server_log)

@@ -35,6 +35,12 @@ as_count(double value)
 }
 
 const char *
+as_rough_count(double value)
+{
+	return scaled(value, 3, (const char *[]){"", "k", "M", "G"});
+}
+
+const char *
 as_change(double percent)
 {
 	if (isnan(percent))

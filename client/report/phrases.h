@@ -12,6 +12,7 @@ typedef LIST_OF(const WorkloadField *) Axes;
 
 /* These give "-" for NaN. */
 extern const char *as_count(double value);
+extern const char *as_rough_count(double value);
 extern const char *as_change(double percent);
 extern const char *as_figure(const ResultRow *row, int side, const Figure *figure);
 extern const char *as_exact(double count);

@@ -197,6 +197,7 @@ gather_panels(const Results *results)
 	add_changes_panel(&panels, results);
 	if (!one_workload_each)
 		add_curves(&panels, results);
+	add_simulation_panels(&panels, results);
 	add_sharing_panels(&panels, results);
 	if (one_workload_each)
 		add_waits_panel(&panels, results);

@@ -1,6 +1,6 @@
 /*
  * plot_lines.c
- *	  The panels with a line for each lock: throughput, and waits.
+ *	  The panels with a line for each lock: throughput, timed or simulated, and waits.
  */
 #include "postgres_fe.h"
 
@@ -8,6 +8,7 @@
 
 #include "report/layout.h"
 #include "report/plot_parts.h"
+#include "report/text_parts.h"
 
 /* More lines than this in one panel cannot be told apart. */
 #define SERIES_PER_PANEL 8
@@ -19,18 +20,18 @@
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
 									  "#e69f00", "#56b4e9", "#000000", "#999999"};
 
-typedef struct Point
+typedef struct Dot
 {
 	const ResultRow *row;
 	const Figures *figures;
-} Point;
+} Dot;
 
-typedef LIST_OF(Point) Points;
+typedef LIST_OF(Dot) Dots;
 
 typedef struct Series
 {
 	Words names;
-	Points points[MOST_SERIES]; /* by workers */
+	Dots points[MOST_SERIES]; /* by workers */
 	const char *count_heading;
 	const Section *first_section;
 } Series;
@@ -38,20 +39,20 @@ typedef struct Series
 static int
 by_workers(const void *left, const void *right)
 {
-	double a = ((const Point *) left)->row->workers;
-	double b = ((const Point *) right)->row->workers;
+	double a = ((const Dot *) left)->row->workers;
+	double b = ((const Dot *) right)->row->workers;
 
 	return (a > b) - (a < b);
 }
 
 static void
-add_point(Series *series, const char *name, const ResultRow *row, int side)
+add_dot(Series *series, const char *name, const ResultRow *row, int side)
 {
 	int number = series->names.count < MOST_SERIES ? intern_word(&series->names, name)
 												   : find_word(&series->names, name);
 
 	if (number >= 0)
-		(void) list_add(&series->points[number], (Point){row, &row->sides[side].figures});
+		(void) list_add(&series->points[number], (Dot){row, &row->sides[side].figures});
 }
 
 static Series
@@ -71,13 +72,13 @@ gather_series(const Results *results, bool with_waits)
 			for_each(row, &section->rows)
 				for (int side = 0; side <= has_verdicts(section); side++)
 					if (!with_waits || isfinite(row->sides[side].figures.wait_max_ns))
-						add_point(&series,
-								  psprintf("%s%s%s", origin,
-										   !has_verdicts(section) ? ""
-											   : side			  ? "candidate "
-																  : "baseline ",
-										   elided(row->sides[side].lock, 34)),
-								  row, side);
+						add_dot(&series,
+								psprintf("%s%s%s", origin,
+										 !has_verdicts(section) ? ""
+											 : side				? "candidate "
+																: "baseline ",
+										 elided(row->sides[side].lock, 34)),
+								row, side);
 		}
 	}
 	for (int i = 0; i < series.names.count; i++)
@@ -163,6 +164,64 @@ add_throughput_panels(Panels *panels, const Results *results)
 		(void) list_add(panels, draw_throughput(&series, first, series.first_section));
 }
 
+static void
+put_simulated_band(StringInfo out, int number, const Section *section, int side)
+{
+	appendStringInfo(out, "$series%d << END\n", number);
+	for_each(row, &section->rows)
+	{
+		double low = finite_or(row->sides[side].figures.simulated_low_ops, 0);
+		double high = finite_or(row->sides[side].figures.simulated_high_ops, 0);
+
+		appendStringInfo(out, "%g %g %g %g\n", row->workers, (low + high) / 2, low, high);
+	}
+	appendStringInfoString(out, "END\n");
+}
+
+/* A band spans the runs.  The key names what limits each side on the largest machine. */
+static Panel
+draw_simulation(const Result *result, const Section *section)
+{
+	const ResultRow *largest = &section->rows.items[section->rows.count - 1];
+	int sides = isnan(largest->sides[1].figures.simulated_low_ops) ? 1 : 2;
+	StringInfo out = makeStringInfo();
+	Words names = {0};
+
+	for (int side = 0; side < sides; side++)
+	{
+		const Spot *spot = bottleneck_of(section, largest, side);
+
+		put_simulated_band(out, side, section, side);
+		(void) list_add(&names,
+						psprintf("%sat %.0f CPUs, %s",
+								 sides == 1		 ? ""
+									 : side == 0 ? "base: "
+												 : "patch: ",
+								 largest->workers,
+								 spot != NULL ? psprintf("%.0f%% of the time goes to %s",
+														 spot->time_pct, spot_place(spot))
+											  : "nothing limits it"));
+	}
+	appendStringInfo(
+		out,
+		"set xlabel 'simulated CPUs'\nset ylabel 'operations per second'\nset format y '%%.1s%%c'\n"
+		"set key below left vertical\nset yrange [0:*]\nset xrange [0:%g]\nset offsets 0, 0, graph 0.05, 0\n",
+		1.03 * largest->workers);
+	put_plot_command(out, &names, true);
+	return (Panel){psprintf("%s, simulated: the band spans the machine models",
+							counted_label(result, section)),
+				   PANEL_HEIGHT, out->data};
+}
+
+void
+add_simulation_panels(Panels *panels, const Results *results)
+{
+	for_each(result, results)
+		for_each(section, &result->sections)
+			if (section->type == SECTION_SIMULATED && panels->count < MOST_SERIES)
+				(void) list_add(panels, draw_simulation(result, section));
+}
+
 /* Each lock is drawn at the most workers for which it has waits. */
 void
 add_waits_panel(Panels *panels, const Results *results)
@@ -175,7 +234,7 @@ add_waits_panel(Panels *panels, const Results *results)
 		return;
 	for (int i = 0; i < series.names.count; i++)
 	{
-		const Point *last = &series.points[i].items[series.points[i].count - 1];
+		const Dot *last = &series.points[i].items[series.points[i].count - 1];
 		const double waits[] = {last->figures->wait_p50_ns, last->figures->wait_p99_ns,
 								last->figures->wait_p999_ns, last->figures->wait_max_ns};
 

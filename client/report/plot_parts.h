@@ -22,6 +22,7 @@ extern const char *result_origin(const Results *results, const Result *result);
 
 /* plot_lines.c: by workers, and by percentile. */
 extern void add_throughput_panels(Panels *panels, const Results *results);
+extern void add_simulation_panels(Panels *panels, const Results *results);
 extern void add_waits_panel(Panels *panels, const Results *results);
 
 /* plot_changes.c: each row's interval, and a map for each grid of workloads. */

@@ -6,13 +6,13 @@
 
 #include <math.h>
 
+#include "common/trace_marks.h"
 #include "report/layout.h"
 #include "report/plot_parts.h"
 #include "report/text_parts.h"
 
 #define MOST_LINES 24
 #define LEAST_TIMES 0.1
-#define LONGEST_LINE 128
 
 /* By the letters of trace/model.c. */
 static const struct
@@ -77,7 +77,8 @@ add_sharing_panel(Panels *panels, const Result *result)
 {
 	DrawnLines lines = lines_to_draw(result);
 	StringInfo script = makeStringInfo();
-	int width = lines.count > 0 ? (int) strnlen(lines.items[0].spot->bytes, LONGEST_LINE) : 64;
+	int width =
+		lines.count > 0 ? (int) strnlen(lines.items[0].spot->bytes, LONGEST_CACHE_LINE) : 64;
 
 	appendStringInfo(
 		script,
@@ -90,10 +91,9 @@ add_sharing_panel(Panels *panels, const Result *result)
 
 		appendStringInfo(
 			script, "set label %s at 0, %g font 'sans,10'\n",
-			quoted(psprintf("%s: %s moves, %s false; %s%s%s, in %s", lines.items[i].row,
-							as_exact(spot->times), as_exact(spot->false_times),
-							printable(spot->lock), spot->lock ? " in " : "",
-							printable(spot->region), printable(spot->function))),
+			quoted(psprintf("%s: %s moves, %s falsely shared; %s, in %s", lines.items[i].row,
+							as_exact(spot->times), as_exact(spot->false_times), spot_place(spot),
+							printable(spot->function))),
 			i - 0.42);
 	}
 	for (size_t use = 0; use < lengthof(uses); use++)

@@ -238,12 +238,13 @@ put_section(StringInfo out, const char *lead, const Result *result, const Sectio
 		put_costs(&view);
 		put_figures(&view, IN_COSTS | IN_TAILS | IN_LATENCIES);
 	}
-	else if (section->type != SECTION_COUNTS)
+	else if (section->type == SECTION_SIMULATED)
+		put_simulation_details(out, section);
+	else if (has_single_rates(section))
 	{
 		put_figures(&view, section->type == SECTION_RUN ? IN_RUN : IN_SWEEP);
 		put_figures(&view, IN_WAITS | IN_LATENCIES);
 	}
 	put_count_details(out, section);
-	put_busy_table(out, result, section);
 	put_shares_of_each_side(out, section);
 }

@@ -104,7 +104,7 @@ add_result_cells(Sheet *sheet, const Results *results, const Result *result)
 		(void) list_add(&sheet->columns, name);
 	}
 	for_each(section, &result->sections)
-		if (section->against == NULL && section->type != SECTION_COUNTS)
+		if (section->against == NULL && is_timed(section))
 			add_section_cells(
 				sheet, result, section,
 				first_column +
@@ -166,14 +166,15 @@ add_keys(Table *table, const Sheet *sheet, const Cell *cell)
 		add_cell(table, as_count(cell->row->sides[0].figures.ops_per_sec));
 }
 
-/* With a single column, there is room for the whole interval. */
-static void
-put_one_column(StringInfo out, const Sheet *sheet)
+static Table
+table_of_one_column(const Sheet *sheet, int widest_name)
 {
-	Table table = {.named = true, .key_columns = 2};
+	Table table = {.named = true, .key_columns = 2, .widest_name = widest_name};
 
-	add_table_row(&table, "row", sheet->count_heading, sheet->rate_heading, "change", "interval",
-				  "verdict");
+	add_table_row(&table, "row", sheet->count_heading);
+	if (sheet->rate_heading != NULL)
+		add_cell(&table, sheet->rate_heading);
+	add_cells(&table, 3, (const char *[]){"change", "interval", "verdict"});
 	for_each(cell, &sheet->cells)
 	{
 		const ResultRow *row = cell->row;
@@ -183,6 +184,21 @@ put_one_column(StringInfo out, const Sheet *sheet)
 			add_cells(&table, 3,
 					  (const char *[]){as_change(row->change_pct), change_interval(row),
 									   verdict_names[row->verdict]});
+	}
+	return table;
+}
+
+/* A row stays on one line with its verdict.  To fit, a heading is shortened, then the rate goes, and then the labels. */
+static void
+put_one_column(StringInfo out, Sheet *sheet)
+{
+	Table table = table_of_one_column(sheet, 0);
+
+	for (int attempt = 0; table_width(&table) > LINE_WIDTH && attempt < LINE_WIDTH / 3; attempt++)
+	{
+		sheet->count_heading = "n";
+		sheet->rate_heading = attempt == 0 ? sheet->rate_heading : NULL;
+		table = table_of_one_column(sheet, attempt < 2 ? 0 : WIDEST_NAME - attempt);
 	}
 	put_table(out, &table);
 }
@@ -238,25 +254,26 @@ put_columns(StringInfo out, const Sheet *sheet)
 	put_table(out, &table);
 }
 
-int
+void
 put_sheet(StringInfo out, const Results *results, Shown *shown)
 {
 	Sheet sheet = {0};
-	int lines = 0;
 
 	for_each(result, results)
 		if (result->sections.count > 0)
 			add_result_cells(&sheet, results, result);
 	if (sheet.cells.count == 0)
-		return 0;
+		return;
 	arrange(&sheet.cells);
 	shown->columns = sheet.columns.count > 1 || has_single_rates(sheet.cells.items[0].section);
-	shown->n = shown->columns || strcmp(sheet.count_heading, "n") == 0;
 	if (!shown->columns || (results->count == 1 && has_verdicts(sheet.cells.items[0].section)))
-		sheet.rate_heading = results->items[0].patch.count > 0 ? "base/s" : "baseline/s";
+		sheet.rate_heading = "base/s";
 	end_line(out);
-	(shown->columns ? put_columns : put_one_column)(out, &sheet);
-	for (int i = 0; i < sheet.cells.count; i++)
-		lines += i == 0 || sheet.cells.items[i].line_order != sheet.cells.items[i - 1].line_order;
-	return lines;
+	if (shown->columns)
+		put_columns(out, &sheet);
+	else
+		put_one_column(out, &sheet);
+	shown->n = shown->columns || strcmp(sheet.count_heading, "n") == 0;
+	for_each(cell, &sheet.cells)
+		shown->stresses |= cell->section->stress;
 }

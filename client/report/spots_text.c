@@ -13,9 +13,9 @@
 /* Less than this, for one operation, is not worth a mention. */
 #define LEAST_TIMES 0.1
 
-/* A hold's length must change by both of these to be news. */
-#define LEAST_HOLD_CHANGE 5
-#define LEAST_HOLD_SHARE 0.1
+/* In the short report on a patch, and in any other. */
+#define FEW_REMARKS 2
+#define MANY_REMARKS 12
 
 /* Something to say, with what decides whether there is room for it. */
 typedef struct Remark
@@ -37,14 +37,21 @@ is_kind(const Spot *spot, const char *kind)
 	return same_text(spot->kind, kind);
 }
 
-static const char *
-as_place(const Spot *spot)
+/* An LWLock's name says more than its place in an array. */
+const char *
+spot_place(const Spot *spot)
 {
-	const char *region = elided(spot->region, 50);
+	const char *place = spot->name != NULL
+		? elided(spot->name, 70)
+		: psprintf("byte %.0f of \"%s\"", spot->offset, elided(spot->region, 50));
 
+	if (is_in_own_lock(spot))
+		return spot->offset < 64 ? "the lock" : "what the lock protects";
 	if (spot->lock == NULL)
-		return psprintf("%s +%.0f", region, spot->offset);
-	return psprintf("%s in %s +%.0f", elided(spot->lock, 40), region, spot->offset);
+		return place;
+	if (is_kind(spot, "hold") && strstr(spot->lock, "lock") != NULL)
+		return psprintf("the %s at %s", elided(spot->lock, 40), place);
+	return psprintf("the LWLock %s", elided(spot->lock, 40));
 }
 
 static void
@@ -58,10 +65,12 @@ put_source(StringInfo out, const char *lead, const char *function, const char *s
 						 code ? ": " : "", elided(code, 100)));
 }
 
-static void
+void
 put_spot(StringInfo out, const char *what, const Spot *spot, bool names_other_party)
 {
-	put_wrapped(out, "  - ", psprintf("%s: %s", what, as_place(spot)));
+	put_wrapped(out, "  - ", psprintf("%s: %s", what, spot_place(spot)));
+	if (is_in_own_lock(spot) && same_text(spot->function, "timed_loop"))
+		return;
 	put_source(out, "      ", spot->function, spot->source, spot->code);
 	if (names_other_party && same_text(spot->source, spot->other_source) &&
 		same_text(spot->function, spot->other_function))
@@ -187,7 +196,6 @@ sum_of_like(const Section *section, const Spot *spot, int side, bool in_code_too
 			continue;
 		sum.times += other->times;
 		sum.false_times += other->false_times;
-		sum.instructions += other->instructions;
 	}
 	return sum;
 }
@@ -227,8 +235,9 @@ note_changed_moves(Remarks *remarks, const Section *section, const Spot *spot, c
 			return;
 	add_remark(remarks,
 			   (Remark){weight_of(change, before.times, after.times), "",
-						.what = psprintf("%s>%s %smoves", as_exact(before.times),
-										 as_exact(after.times), is_false ? "false " : ""),
+						.what = psprintf("%s %slines move in place of %s%s", as_exact(after.times),
+										 is_false ? "falsely shared " : "", as_exact(before.times),
+										 change < 0 ? "; the base moved one here" : ""),
 						spot, is_false},
 			   row);
 }
@@ -247,26 +256,10 @@ note_changed_visits(Remarks *remarks, const Section *section, const Spot *spot, 
 									  sides[0].figures.busiest_line_visits,
 									  sides[1].figures.busiest_line_visits),
 							"",
-							.what = psprintf("visits to the busiest line %c%s",
-											 change > 0 ? '+' : '-', as_exact(fabs(change))),
-							spot},
-				   row);
-}
-
-static void
-note_changed_hold(Remarks *remarks, const Section *section, const Spot *spot, const char *row)
-{
-	Spot sums[] = {sum_of_like(section, spot, 0, true), sum_of_like(section, spot, 1, true)};
-	double before = rint(sums[0].instructions / sums[0].times);
-	double after = rint(sums[1].instructions / sums[1].times);
-
-	if (spot->side == 1 && sums[1].times >= LEAST_TIMES &&
-		fabs(after - before) >= fmax(LEAST_HOLD_CHANGE, LEAST_HOLD_SHARE * before) &&
-		sums[0].times > 0)
-		add_remark(remarks,
-				   (Remark){weight_of(after - before, before, after), "",
-							.what = psprintf("held for %s>%s instructions", as_exact(before),
-											 as_exact(after)),
+							.what = psprintf(
+								"%s %s", so_many(fabs(change), "visit"),
+								change > 0 ? "more to the busiest line"
+										   : "fewer to the busiest line, which the base made here"),
 							spot},
 				   row);
 }
@@ -280,10 +273,12 @@ put_changed_spots(StringInfo out, const Result *result, const Sections *sections
 	{
 		const char *row = counted_label(result, *section);
 
+		if (lines_are_left_to_chance(counts_of(*section, 0), counts_of(*section, 1)))
+			continue;
 		for_each(spot, &(*section)->spots)
-			(is_kind(spot, "move")		  ? note_changed_moves
-				 : is_kind(spot, "visit") ? note_changed_visits
-										  : note_changed_hold)(&remarks, *section, spot, row);
+			if (!is_kind(spot, "hold"))
+				(is_kind(spot, "move") ? note_changed_moves
+									   : note_changed_visits)(&remarks, *section, spot, row);
 	}
 	put_remarks(out, "Where shared memory is used differently", &remarks, most);
 }
@@ -326,13 +321,12 @@ put_shared_lines(StringInfo out, const Result *result, const Sections *sections,
 }
 
 void
-put_spots(StringInfo out, const Result *result, Brevity brevity)
+put_spots(StringInfo out, const Result *result, bool full)
 {
-	static const int most_by_brevity[] = {5, 3, 2, 1};
 	Sections sections = counted_sections(result);
 
 	if (result->patch.count > 0)
-		put_changed_spots(out, result, &sections, most_by_brevity[brevity]);
+		put_changed_spots(out, result, &sections, full ? MANY_REMARKS : FEW_REMARKS);
 	else
-		put_shared_lines(out, result, &sections, 12);
+		put_shared_lines(out, result, &sections, MANY_REMARKS);
 }

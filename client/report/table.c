@@ -13,7 +13,6 @@
 
 /* The key columns together, and any one other column, fit on a line. */
 #define WIDEST_CELL 30
-#define WIDEST_NAME 34
 #define WIDEST_COUNT 7
 #define WIDEST_KEYS (LINE_WIDTH - WIDEST_CELL - GAP)
 
@@ -32,7 +31,9 @@ add_cell(Table *table, const char *text)
 
 	/* After a name, the other key is a number of workers. */
 	if (key && table->named)
-		width = row->count == 0 ? WIDEST_NAME : WIDEST_COUNT;
+		width = row->count > 0	 ? WIDEST_COUNT
+			: table->widest_name ? table->widest_name
+								 : WIDEST_NAME;
 
 	/* Cut short, two keys might read the same. */
 	if (key && strlen(printable(text)) > (size_t) width && table->long_keys.count < MOST_LONG_KEYS)
@@ -64,6 +65,27 @@ put_columns(StringInfo out, const Table *table, const int *widths, int first, in
 	}
 }
 
+static void
+measure_columns(const Table *table, int *widths)
+{
+	for_each(row, &table->rows)
+		for (int column = 0; column < row->count; column++)
+			widths[column] = Max(widths[column], (int) strlen(row->items[column]));
+}
+
+/* If it were not cut. */
+int
+table_width(const Table *table)
+{
+	int widths[MAX_COLUMNS] = {0};
+	int sum = 0;
+
+	measure_columns(table, widths);
+	for (int column = 0; column < table->rows.items[0].count; column++)
+		sum += widths[column] + GAP;
+	return sum;
+}
+
 void
 put_table(StringInfo out, const Table *table)
 {
@@ -71,9 +93,7 @@ put_table(StringInfo out, const Table *table)
 	int columns = table->rows.items[0].count;
 	int keys_width = 0;
 
-	for_each(row, &table->rows)
-		for (int column = 0; column < row->count; column++)
-			widths[column] = Max(widths[column], (int) strlen(row->items[column]));
+	measure_columns(table, widths);
 	for (int column = 0; column < table->key_columns; column++)
 		keys_width += widths[column] + GAP;
 

@@ -3,7 +3,8 @@
  *	  Results as text for a mail.
  *
  * The short report is what a reader of the list acts on: what was measured where,
- * the answers, and a table each of timings and of counts.  The full one adds every figure that the result has.
+ * the answers, and a table each of timings, of simulated runs and of counts.
+ * The full one adds every figure that the result has.
  */
 #include "postgres_fe.h"
 
@@ -14,12 +15,8 @@
 #include "report/reports.h"
 #include "report/text_parts.h"
 
-/* The short report has at most so many lines for up to 20 rows, and one more for each further row. */
-#define SCREEN_LINES 60
-#define SCREEN_ROWS 20
-
 static void
-put_head(StringInfo out, const Results *results, const Result *result, Brevity brevity)
+put_head(StringInfo out, const Results *results, const Result *result, bool full)
 {
 	bool one_of_several = results->count > 1;
 	const char *indent = one_of_several ? "  " : "";
@@ -36,12 +33,10 @@ put_head(StringInfo out, const Results *results, const Result *result, Brevity b
 	if (!result->complete)
 		put_wrapped(out, indent,
 					"INCOMPLETE: the command was cut short, and this is what it had so far.");
-	put_patch(out, indent, result, result > results->items && brevity > SAY_ALL ? result - 1 : NULL,
-			  one_of_several ? Max(brevity, SAY_LESS) : brevity);
+	put_patch(out, indent, result, result > results->items && !full ? result - 1 : NULL);
 	if (*machine != '\0')
 		put_wrapped(out, psprintf("%sMachine: ", indent), machine);
-	if (!one_of_several || brevity == SAY_ALL)
-		put_settings(out, psprintf("%sSettings: ", indent), result);
+	put_settings(out, psprintf("%sSettings: ", indent), result, full);
 }
 
 static Environments
@@ -62,13 +57,13 @@ environments_of(const Results *results)
 }
 
 static void
-put_answers_of_each(StringInfo out, const Results *results, Brevity brevity)
+put_answers_of_each(StringInfo out, const Results *results)
 {
 	for_each(result, results)
 	{
 		StringInfo answers = makeStringInfo();
 
-		put_answers(answers, result, brevity);
+		put_answers(answers, result);
 		if (answers->len > 0 && results->count == 1)
 			appendStringInfo(out, "\nAnswers\n%s", answers->data);
 		else if (answers->len > 0)
@@ -77,48 +72,34 @@ put_answers_of_each(StringInfo out, const Results *results, Brevity brevity)
 	}
 }
 
-/* Returns the number of rows in its table. */
-static int
-put_counts(StringInfo out, const Results *results, const Result *result, Brevity brevity,
-		   Shown *shown)
-{
-	const char *lead = results->count > 1 ? psprintf("%s: ", result_letter(results, result)) : "";
-	int rows = put_counts_table(out, result, lead, shown);
-	Sections sections = counted_sections(result);
-
-	for_each(section, &sections)
-		if ((*section)->type == SECTION_COUNTS)
-			put_busy_table(out, result, *section);
-	put_spots(out, result, brevity);
-	return rows;
-}
-
-/* Returns the number of rows in its tables. */
-static int
-put_short_report(StringInfo out, const Results *results, Brevity brevity)
+static void
+put_short_report(StringInfo out, const Results *results, bool full)
 {
 	const Result *first = &results->items[0];
 	Shown shown = {0};
-	int rows = 0;
 
 	for_each(result, results)
-		put_head(out, results, result, brevity);
-	if (results->count == 1 || brevity == SAY_ALL)
-		put_answers_of_each(out, results, brevity);
+		put_head(out, results, result, full);
+	put_answers_of_each(out, results);
 	if (results->count == 1 && has_single_rates(first->sections.items))
 	{
 		end_line(out);
 		put_rates(out, first);
-		for_each(section, &first->sections)
-			rows += section->rows.count;
 	}
 	else
-		rows = put_sheet(out, results, &shown);
+		put_sheet(out, results, &shown);
 	for_each(result, results)
-		rows += put_counts(out, results, result, brevity, &shown);
-	put_row_meanings(out, results, brevity);
-	put_warnings(out, results, brevity);
-	put_legend(out, results, shown, brevity);
+	{
+		const char *lead =
+			results->count > 1 ? psprintf("%s: ", result_letter(results, result)) : "";
+
+		put_simulation(out, result, lead, &shown);
+		put_counts_table(out, result, lead, full, &shown);
+		put_spots(out, result, full);
+	}
+	put_row_meanings(out, results, full);
+	put_warnings(out, results, full);
+	put_legend(out, results, shown);
 
 	/* A patch's two servers differ by the patch.  Any others must show how they differ. */
 	if (first->patch.count == 0 && first->candidate_environment.count > 0 && results->count == 1)
@@ -127,13 +108,9 @@ put_short_report(StringInfo out, const Results *results, Brevity brevity)
 
 		put_differences(out, &environments);
 	}
-	if (results->count == 1 || brevity == SAY_ALL)
-	{
-		appendStringInfoString(out, "\nTo repeat:\n");
-		for_each(result, results)
-			put_command(out, &result->command);
-	}
-	return rows;
+	appendStringInfoString(out, "\nTo repeat:\n");
+	for_each(result, results)
+		put_command(out, &result->command);
 }
 
 static void
@@ -177,7 +154,6 @@ put_details(StringInfo out, const Results *results)
 void
 write_text_report(StringInfo out, const Results *all, bool full)
 {
-	StringInfo report = makeStringInfo();
 	Results results = {0};
 
 	for_each(result, all)
@@ -190,18 +166,9 @@ write_text_report(StringInfo out, const Results *all, bool full)
 	if (results.count == 0)
 		return;
 
-	for (Brevity brevity = SAY_ALL; brevity <= SAY_LEAST; brevity++)
-	{
-		int rows;
-
-		resetStringInfo(report);
-		rows = put_short_report(report, &results, brevity);
-		if (full || count_lines(report) <= SCREEN_LINES + Max(rows - SCREEN_ROWS, 0))
-			break;
-	}
-	appendBinaryStringInfo(out, report->data, report->len);
+	put_short_report(out, &results, full);
 	for_each(result, &results)
-		put_cpu_notes(out, result, full ? SAY_ALL : SAY_LESS);
+		put_cpu_notes(out, result, full);
 	for_each(result, &results)
 		for_each(section, &result->sections)
 			put_profile(out, result, section);

@@ -17,6 +17,7 @@
 #define COMPARE (1 << SECTION_COMPARE)
 #define SERVERS (1 << SECTION_SERVERS)
 #define PGBENCH (1 << SECTION_PGBENCH)
+#define SIMULATED (1 << SECTION_SIMULATED)
 #define JUDGED (COMPARE | SERVERS | PGBENCH)
 
 /* clang-format off */
@@ -76,12 +77,17 @@ static const Member spot_members[] = {
 	MEMBER_OF(Spot, kind, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, region, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, offset, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, name, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, lock, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, function, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, source, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, code, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Spot, times, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(Spot, instructions, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, lwlocks_taken, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, simulated_cpus, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, time_pct, NUMBER, NOT_IN_CSV),
+	MEMBER_OF(Spot, asleep_pct, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(Spot, false_times, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(Spot, lines, NUMBER, NOT_IN_CSV),
 	MEMBER_OF(Spot, bytes, TEXT, NOT_IN_CSV),
@@ -113,6 +119,8 @@ const Member section_members[] = {
 	MEMBER_OF(Section, count_changes, WORDS, NOT_IN_CSV),
 	OBJECTS_OF(Section, spots, Spot, spot_members),
 	OBJECTS_OF(Section, busy, BusyCost, busy_members),
+	MEMBER_OF(Section, machines, WORDS, NOT_IN_CSV),
+	MEMBER_OF(Section, simulated_workload, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Section, pgbench_command, WORDS, NOT_IN_CSV),
 	MEMBER_OF(Section, pgbench_script, TEXT, NOT_IN_CSV),
 	MEMBER_OF(Section, rows, ROWS, NOT_IN_CSV),
@@ -132,14 +140,17 @@ static const Member row_outline[] = {
 	OF_COST("cpu", COST_CPU),
 	OF_COST("median", COST_MEDIAN),
 	OF_COST("tail", COST_TAIL),
-	IN_ROW("seed", seed, NUMBER, IN_CSV, SWEEP | JUDGED),
+	IN_ROW("simulated_cpus", simulated_cpus, NUMBER, IN_CSV, SIMULATED),
+	IN_ROW("simulated_low_pct", simulated_low_pct, NUMBER, IN_CSV, SIMULATED),
+	IN_ROW("simulated_high_pct", simulated_high_pct, NUMBER, IN_CSV, SIMULATED),
+	IN_ROW("seed", seed, NUMBER, IN_CSV, SWEEP | JUDGED | SIMULATED),
 	IN_ROW("page_size", sides[0].figures.page_size, NUMBER, IN_CSV, RUN | SWEEP | COMPARE),
 	IN_ROW("warnings", warnings, WORDS, IN_CSV, 0),
 	IN_ROW("workload", sides[0].workload, WORKLOAD, NOT_IN_CSV, RUN | SWEEP | COMPARE | SERVERS),
 	IN_ROW("candidate_workload", sides[1].workload, WORKLOAD, NOT_IN_CSV, COMPARE),
 	IN_ROW("per_worker", per_worker, NUMBERS, NOT_IN_CSV, RUN),
 	IN_ROW("samples", sides[0].samples, NUMBERS, NOT_IN_CSV, SWEEP),
-	IN_SIDES("_samples", samples, NUMBERS, NOT_IN_CSV, JUDGED),
+	IN_SIDES("_samples", samples, NUMBERS, NOT_IN_CSV, JUDGED | SIMULATED),
 	IN_SIDES("_runs", runs, NUMBERS, NOT_IN_CSV, SERVERS | PGBENCH),
 	IN_ROW("waits", sides[0].wait_events, SHARES, NOT_IN_CSV, SWEEP),
 	IN_SIDES("_waits", wait_events, SHARES, NOT_IN_CSV, JUDGED),
@@ -163,6 +174,8 @@ figure_member(const Figure *figure, const char *prefix, int side)
 
 	if (figure->places & (IN_LATENCIES | IN_COUNTS))
 		of_each |= figure->places & IN_COUNTS ? COUNTS | PGBENCH : PGBENCH;
+	if (figure->places & IN_SIMULATION)
+		of_each = SIMULATED;
 	return (Member){psprintf("%s%s", prefix, figure->name), MEMBER_NUMBER,
 					offsetof(ResultRow, sides[0].figures) + side * sizeof(ResultSide) +
 						figure->offset,

@@ -8,7 +8,7 @@
 
 #include "result/result.h"
 
-#define MAX_MEMBERS 176
+#define MAX_MEMBERS 208
 
 /* Those up to MEMBER_WORDS fit in a cell of a CSV file. */
 typedef enum MemberType

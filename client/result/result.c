@@ -10,8 +10,8 @@
 
 #include "result/members.h"
 
-const char *const section_type_names[] = {"run",	 "sweep",	"counts", "compare",
-										  "servers", "pgbench", NULL};
+const char *const section_type_names[] = {"run",	 "sweep",	"counts",	 "compare",
+										  "servers", "pgbench", "simulated", NULL};
 
 Result
 empty_result(void)

@@ -79,6 +79,11 @@ typedef struct ResultRow
 	double pairs_needed;
 	double seconds_needed;
 	const char *duration_needed; /* the same, as ISO 8601 */
+
+	/* For a simulated machine: the lowest and the highest change of rate in its runs. */
+	double simulated_cpus;
+	double simulated_low_pct;
+	double simulated_high_pct;
 } ResultRow;
 
 typedef LIST_OF(ResultRow) ResultRows;
@@ -87,16 +92,23 @@ typedef LIST_OF(ResultRow) ResultRows;
 typedef struct Spot
 {
 	double side; /* 0 for the baseline, 1 for the candidate */
-	const char
-		*kind; /* "move" of a cache line, "visit" to the busiest, or "hold" of an exclusive lock */
+	const char *
+		kind; /* "move" of a line, "visit" to the busiest, "hold" of an exclusive lock, or "delay" */
 	const char *region; /* the allocation */
 	double offset;
+	const char *name; /* of the field or the page at that offset, if it is known */
 	const char *lock;
 	const char *function;
 	const char *source; /* file and line */
 	const char *code; /* that line's text */
 	double times;
 	double instructions; /* that run during these holds */
+	double lwlocks_taken; /* likewise */
+
+	/* For a delay, which is simulated: its share of all CPUs' time. */
+	double simulated_cpus;
+	double time_pct;
+	double asleep_pct;
 
 	/* For a move. */
 	double false_times;
@@ -112,7 +124,7 @@ typedef LIST_OF(Spot) Spots;
 /* With its busy locks' costs.  Reports compare each spot with all others. */
 #define MAX_SPOTS_PER_SECTION 600
 
-/* One operation at a lock for which others wait. */
+/* One operation at a lock for which others wait.  Only files of release 1.3 have these. */
 typedef struct BusyCost
 {
 	double side;
@@ -144,7 +156,8 @@ typedef enum SectionType
 	SECTION_COUNTS, /* what the tracer counts, and no timing */
 	SECTION_COMPARE,
 	SECTION_SERVERS,
-	SECTION_PGBENCH
+	SECTION_PGBENCH,
+	SECTION_SIMULATED
 } SectionType;
 
 typedef struct Section
@@ -162,6 +175,8 @@ typedef struct Section
 	Words count_changes; /* the same, each with its differences */
 	Spots spots;
 	BusyCosts busy;
+	Words machines; /* of the simulated runs, whose rates are a row's samples */
+	const char *simulated_workload;
 	Words pgbench_command;
 	const char *pgbench_script;
 	ResultRows rows;
@@ -207,6 +222,8 @@ typedef LIST_OF(Result) Results;
 	((section)->type == SECTION_RUN || (section)->type == SECTION_SWEEP)
 #define compares_servers(section) \
 	((section)->type == SECTION_SERVERS || (section)->type == SECTION_PGBENCH)
+#define is_timed(section) \
+	((section)->type != SECTION_COUNTS && (section)->type != SECTION_SIMULATED)
 #define has_verdicts(section) ((section)->type == SECTION_COMPARE || compares_servers(section))
 
 /* Whether its rows are verdicts on a candidate, and not on the control or between two versions. */

@@ -23,7 +23,7 @@ row_problem(const Section *section, const ResultRow *row)
 		return "a row has no number for \"workers\"";
 	if (row->warnings.count > MAX_WARNINGS_PER_ROW)
 		return "a row has no valid list of \"warnings\"";
-	if (section->type == SECTION_COUNTS)
+	if (!is_timed(section))
 		return NULL;
 	if (!isfinite(row->sides[0].figures.ops_per_sec))
 		return psprintf("a row has no number for \"%s\"",

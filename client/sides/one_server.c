@@ -176,9 +176,8 @@ run_one_server_round(Session *session, const SideList *sides, const RoundPlan *p
 void
 trace_sides(Session *session, const SideList *sides, int workers, int laps)
 {
-	PQclear(require_rows(
-		session,
-		"SELECT spinlock_trace($1, $2, $3, spinlock_workload(think_ns => 0, pin => 'none', shared_pct => $4))",
-		PARAMETERS(names_literal(makeStringInfo(), sides, 0), psprintf("%d", workers),
-				   psprintf("%d", laps), psprintf("%g", sides->workloads[0].shared_pct))));
+	PQclear(
+		require_rows(session, "SELECT spinlock_trace($1, $2, $3, ($4::spinlock_workload[])[1])",
+					 PARAMETERS(names_literal(makeStringInfo(), sides, 0), psprintf("%d", workers),
+								psprintf("%d", laps), workloads_literal(makeStringInfo(), sides))));
 }

@@ -37,6 +37,13 @@ count_varies(const Figures *figures, const Figure *count)
 		(is_instructions(count) && figures->library_instructions > 0);
 }
 
+/* A patch that picks a lock at random moves other lines than one that takes them in order, by luck. */
+bool
+lines_are_left_to_chance(const Figures *before, const Figures *after)
+{
+	return fabs(after->draws_lots - before->draws_lots) > 0;
+}
+
 /* A mean over operations that differ is only good to about its spread. */
 bool
 count_differs(const Figures *before, const Figures *after, const Figure *count)
@@ -46,6 +53,8 @@ count_differs(const Figures *before, const Figures *after, const Figure *count)
 	double doubt = fmax(MOST_DOUBTED_SHARE * figure_value(before, count), MOST_DOUBTED_AMOUNT);
 	double in_library = after->library_instructions - before->library_instructions;
 
+	if (strstr(count->name, "line") != NULL && lines_are_left_to_chance(before, after))
+		return false;
 	if (is_instructions(count) &&
 		fabs(in_library) <= MOST_BY_ADDRESSES * before->library_instructions)
 		change = fmin(fabs(change), fabs(change - in_library));

@@ -38,6 +38,7 @@ typedef enum FigureUnit
 #define IN_TAILS 0x010
 #define IN_LATENCIES 0x020
 #define IN_COUNTS 0x100
+#define IN_SIMULATION 0x200
 
 /* In files: for one lock, and for each side of a comparison. */
 #define OF_ONE 0x040
@@ -72,6 +73,7 @@ extern const Figure figure_list[];
 #define MOST_BY_ADDRESSES 0.05
 
 extern bool count_varies(const Figures *figures, const Figure *count);
+extern bool lines_are_left_to_chance(const Figures *before, const Figures *after);
 extern bool count_differs(const Figures *before, const Figures *after, const Figure *count);
 extern Figures no_figures(void);
 extern Figures side_figures(const Row *row, int side);

@@ -12,17 +12,11 @@
 
 #include "common/names.h"
 #include "leader/tracing.h"
+#include "operations/page_names.h"
 #include "platform/tracer.h"
 
 /* An emulated server is so many times slower to start a worker or to sleep and wake. */
 #define EMULATION_FACTOR 3
-
-static void
-send_named(Mark mark, const char *name)
-{
-	strlcpy(mark.name, name, sizeof(mark.name));
-	send_mark(&mark);
-}
 
 /* Of two regions that overlap, the later one names an address. */
 static void
@@ -120,6 +114,7 @@ mark_for_clients(const char *what)
 	{
 		name_allocations();
 		describe_locks();
+		name_pages_in_buffers();
 		send_mark(&(Mark){MARK_SIDE});
 	}
 	else
@@ -128,7 +123,8 @@ mark_for_clients(const char *what)
 
 /*
  * A path's step may take any time while it runs, as emulation is slow.  But nobody else
- * runs in its turn, so a step that waits for long will wait for ever.
+ * runs in its turn, so a step that waits for long will wait for ever.  The simulator sees a
+ * hang by itself.
  */
 void
 supervise_turns(Workers *workers)
@@ -144,7 +140,7 @@ supervise_turns(Workers *workers)
 		bool runs_a_path = workers->sides[segment->current_side].side->path != NULL &&
 			all_arrived(&segment->ready, segment->workers) && *holder->wait_event == 0;
 
-		if (signs != last_signs || runs_a_path)
+		if (signs != last_signs || runs_a_path || segment->turns.are_simulated)
 			alive_at = clock_ns();
 		last_signs = signs;
 		if (clock_ns() - alive_at > EMULATION_FACTOR * segment->patience_ns)

@@ -97,10 +97,6 @@ typedef struct LockKind
 
 	/* Acquires the free lock and releases it, with nothing of the harness.  This is what gets counted. */
 	void (*take_once[2])(void *lock, LockWaiter *me); /* by [shared] */
-
-	/* The same in two halves, exclusively, for staging a busy lock. */
-	void (*acquire)(void *lock, LockWaiter *me);
-	void (*release)(void *lock, LockWaiter *me);
 } LockKind;
 
 extern LoopSettings loop_settings(const Workload *workload);

@@ -63,6 +63,9 @@ typedef struct ServerPath
 
 	Size shared_size;
 
+	/* Its join prepares a statement, and touches no shared memory that its steps will. */
+	bool runs_sql;
+
 	/* For a private relation with so many pages, each of which begins with its block number. */
 	BlockNumber (*pages)(void);
 

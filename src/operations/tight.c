@@ -225,11 +225,22 @@ lock_repeat(Participant *me, uint32 stint)
 	return made;
 }
 
+/* The readers' steps are spread evenly among those of all workers, as those take turns. */
+static bool
+next_step_reads(const Participant *me)
+{
+	double share = me->side->workload.shared_pct / 100;
+	double steps_before = (double) (acquisitions * me->segment->workers + me->number);
+
+	return floor((steps_before + 1) * share) > floor(steps_before * share);
+}
+
 static void
 lock_step(Participant *me)
 {
-	me->side->lock.kind->take_once[me->side->workload.shared_pct > 0](running_contender.cells,
-																	  &running_contender.waiter);
+	me->side->lock.kind->take_once[next_step_reads(me)](running_contender.cells,
+														&running_contender.waiter);
+	acquisitions++;
 }
 
 void
@@ -300,7 +311,7 @@ lock_describe(const Participant *leader, Measurement *measurement, TrialFacts *f
 static uintptr_t
 lock_counted_function(const Participant *me)
 {
-	return (uintptr_t) me->side->lock.kind->take_once[me->side->workload.shared_pct > 0];
+	return (uintptr_t) me->side->lock.kind->take_once[next_step_reads(me)];
 }
 
 const Operation tight_operation = {

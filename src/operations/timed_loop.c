@@ -175,18 +175,6 @@ acquire_bare(Lock *lock, LockWaiter *me, bool shared)
 }
 
 static void
-acquire_exclusive(void *lock, LockWaiter *me)
-{
-	acquire_bare(lock, me, false);
-}
-
-static void
-release_exclusive(void *lock, LockWaiter *me)
-{
-	lock_release(lock, me, false);
-}
-
-static void
 take_exclusive_once(void *lock, LockWaiter *me)
 {
 	acquire_bare(lock, me, false);
@@ -248,6 +236,4 @@ const LockKind KIND_SYMBOL(LOCK_NAME) = {
 	.ring_loop = ring_loop,
 	.pass_messages = pass_messages,
 	.take_once = {take_exclusive_once, take_shared_once},
-	.acquire = acquire_exclusive,
-	.release = release_exclusive,
 };

@@ -1,6 +1,6 @@
 /*
  * tracer.h
- *	  Speaking to the tracer, if the server runs under it.
+ *	  Speaking to the tracer or the simulator, if the server runs under one.
  */
 #ifndef PLATFORM_TRACER_H
 #define PLATFORM_TRACER_H
@@ -20,6 +20,13 @@ send_mark(Mark *mark)
 	/* The compiler must not take this for the size of a buffer that is too small. */
 	volatile size_t magic = MARK_MAGIC;
 	ssize_t fails pg_attribute_unused() = write(-1, mark, magic);
+}
+
+static inline void
+send_named(Mark mark, const char *name)
+{
+	strlcpy(mark.name, name, sizeof(mark.name));
+	send_mark(&mark);
 }
 
 static inline void

@@ -114,14 +114,14 @@ typedef struct Caller
 	int starvation_limit_ms;
 } Caller;
 
-/* For a traced round, which has no slices.  The worker whose turn it is writes these; see worker/turns.c. */
+/* For a round under the tracer or the simulator, which has no slices.  The worker whose turn it is writes these; see worker/turns.c. */
 typedef struct Turns
 {
 	int most_laps; /* the leader sets this, which is 0 in any other round */
 	volatile int laps; /* that the current side gets */
 	volatile uint32 turn;
 	volatile int holder; /* the number of the worker that last began a turn */
-	volatile uint32 scenes_played; /* see worker/staging.c */
+	volatile bool are_simulated;
 } Turns;
 
 /* The locks that workers may be waiting for. */

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "port/atomics.h"
 #include "storage/bufmgr.h"
+#include "utils/timestamp.h"
 
 /* A user's path may need the planner, whose names must not collide with ours. */
 #include "foreign/fdwapi.h"
@@ -15,6 +16,7 @@
 #include "optimizer/planner.h"
 #include "utils/selfuncs.h"
 
+#include "compat.h"
 #include "operations/path.h"
 #include "scratch/files.h"
 
@@ -141,6 +143,50 @@ come_back_to_a_counter(PathWorker *me)
 }
 
 DEFINE_PATH(probe_visits, A_SHARER, .step = come_back_to_a_counter);
+
+/* The size is hidden from the compiler, so that the C library does the work. */
+static volatile Size sizes[] = {2 * (Size) LINE, 32 * (Size) LINE};
+static char zeros[32 * LINE];
+
+static void
+clear_and_copy(PathWorker *me)
+{
+	char *start = (char *) TYPEALIGN(LINE, me->shared);
+
+	memset(start, 0, sizes[1]);
+	memcpy(start + sizes[1], zeros, sizes[0]);
+	memcpy(start + sizes[1] + sizes[0], zeros, sizes[1]);
+}
+
+DEFINE_PATH(probe_bulk, A_SHARER, .step = clear_and_copy);
+
+static void
+add_to_one_word(PathWorker *me)
+{
+	__atomic_fetch_add(&int_at(me, 0), 1, __ATOMIC_RELAXED);
+}
+
+DEFINE_PATH(probe_one_line, A_SHARER, .step = add_to_one_word);
+
+/* No host is so quick or so steady that the real clock could pass this. */
+static void
+sleep_by_the_clock(PathWorker *me)
+{
+	TimestampTz before = GetCurrentTimestamp();
+
+	pg_usleep(1000);
+	require_result(me->steps < 8 || labs(GetCurrentTimestamp() - before - 1051) <= 1, "has a clock that is not virtual");
+}
+
+DEFINE_PATH(probe_sleep, A_PROBE, .step = sleep_by_the_clock, .prove = prove_nothing);
+
+static void
+draw_a_line(PathWorker *me)
+{
+	int_at(me, server_random() % 8 * LINE)++;
+}
+
+DEFINE_PATH(probe_lots, A_SHARER, .step = draw_a_line);
 
 /* Wherever this lies, some of its 6-byte instructions cross into another page. */
 static void

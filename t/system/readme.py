@@ -16,7 +16,7 @@ EXPECTED = {
     "tools/sandbox": r"ms -+ \d[\d.]* \(1 row\) .*verdict",
     "tools/sandbox pgbench": "actually processed: 5/5",
     "make install": r"All \d+ tests passed",
-    "tools/patch": "Answers .*The patch is slower",
+    "tools/patch": "Answers .*The patch is slower.* simulated CPUs ops/s",
 }
 
 

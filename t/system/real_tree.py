@@ -46,6 +46,9 @@ def try_known_work() -> None:
     checks.lacks("on servers that differ", "same_binary|one_layout")
     added = added_instructions(found["invalidation"])
     checks.check("a thousand turns of a loop are counted", 4000 <= added <= 7000, added)
+    checks.says("a whole statement is timed too", "A whole statement, in sql_")
+    names = {spot["name"] for spot in found["invalidation"]["spots"]}
+    checks.check("shared memory has the names of the source", "shmInvalBuffer->msgnumLock" in names, names)
     checks.check("in their function", found["invalidation"]["count_functions"][0] == "SIInsertDataEntries", found)
 
 

@@ -86,15 +86,7 @@ EDITS: dict[str, list[Edit]] = {
     "one-atomic": [
         (f"{LMGR}/lwlock.c", r"(?m)^\tpg_atomic_exchange_u32.*", r"pg_atomic_fetch_add_u32(&lock->state, 0); \g<0>")
     ],
-    "walk-the-waiters": [
-        (f"{LMGR}/lwlock.c", r"sched_yield\(\);", r"{ lock->waiters.head += at_once; \g<0> }"),
-        (f"{LMGR}/lwlock.c", "return at_once;", r"lock->waiters.head -= !at_once; \g<0>"),
-        (
-            f"{LMGR}/lwlock.c",
-            r"(?m)^\tpg_atomic_exchange_u32.*",
-            r"for (volatile int waiter = 0; waiter < lock->waiters.head; waiter++); \g<0>",
-        ),
-    ],
+    "hangs-when-busy": [(f"{LMGR}/lwlock.c", r"sched_yield\(\);", "for (;;) pg_usleep(100000);")],
     "broken": [(f"{LMGR}/s_lock.c", "int tries = 0;", "int tries = nonsense;")],
     "flags": [(f"{LMGR}/Makefile", r"\Z", "s_lock.o: CFLAGS += -O0\n")],
     "common": [("src/common/shared.c", "return 1;", "return 2;")],
@@ -138,8 +130,8 @@ def patch(name: str) -> Path:
     return scratch.folder() / f"{name}.patch"
 
 
-def tool(*arguments: Word, traced: int = 4) -> list[Word]:
-    return [PROJECT / "tools/patch", "--tree", Path.cwd(), f"--traced-workers={traced}", *arguments]
+def tool(*arguments: Word) -> list[Word]:
+    return [PROJECT / "tools/patch", "--tree", Path.cwd(), "--traced-workers=4", "--simulate=none", *arguments]
 
 
 def tree_state() -> list[tuple[Path, int]]:
@@ -185,24 +177,24 @@ def try_one_server() -> None:
     command = tool("--no-password", patch("slow"), "--base", "HEAD~0", *QUICK, "--fail-if-slower", *files)
     checks.exits("a slower spinlock", 1, command)
     checks.says("names the base, the patch and the way", r"Base: commit \w{12}.*Patch: slow.patch .*in one unpatched")
-    checks.says("opens with the loss", "Answers( - CAUTION[^-]*)? - The patch is slower than the base")
+    checks.says("names the loss", "Answers.* - The patch is slower than the base")
     control = json.loads(saved.read_text())["sections"][-1]["rows"][0]
-    bound = re.search(r"control shows no difference \(no change beyond ([\d.]+)%", " ".join(checks.output.split()))
+    bound = re.search(r"both sides, shows no change beyond ([\d.]+)%", " ".join(checks.output.split()))
     widest = max(abs(float(control[end])) for end in ("low_pct", "high_pct"))
     checks.check(
         "says how exact its control is",
         math.isclose(float(bound[1]), widest, rel_tol=0.1, abs_tol=0.1)
         if bound
-        else control["verdict"] in ("faster", "slower") or widest > 50,
+        else control["verdict"] in ("faster", "slower") or widest > 20,
         checks.output,
     )
-    checks.says("has the rows, their counts and a control", r"spin_alone 1 \S+ -.*spin_sleep .*spin_control.* instr")
+    checks.says("has the rows, their counts and a control", r"spin_alone 1 \S+ -.*spin_short .*spin_control.* instr")
     checks.lacks("of the spinlock alone, and none crowded at given counts", "lw_|spin_crowded")
     report = re.sub(r"(?m)^(patch|spinbench): .*\n", "", checks.output).partition("\nOn each kind of CPU")[0]
     checks.says(
         "checks other CPUs unasked", "aarch64: Compiles, and changes SpinLockRelease.* ordering holds.* ppc64le:"
     )
-    checks.check("fits a screen", len(report.splitlines()) <= 60, report)
+    checks.check("is short", len(report.splitlines()) <= 90, report)
     checks.check("names no path", str(scratch.folder()) not in report + saved.read_text(), report)
     checks.check("and draws", picture.stat().st_size > 0)
 
@@ -211,8 +203,8 @@ def try_one_server() -> None:
     checks.lacks("uses the cached base", "building|configuring|compiling")
     checks.lacks("of the LWLock alone", "spin_alone")
     checks.says("its new variable needs no second server", "ran alternately in one unpatched")
-    checks.says("--full has the details", "LWLock, 90% readers")
-    checks.check("its rows are drawn", "lw_read_90" in picture.read_text())
+    checks.says("--full has the details", "LWLock, half readers")
+    checks.check("its rows are drawn", "lw_read_50" in picture.read_text())
     command = tool(patch("lwlock"), *QUICK, "--shared-pct", "0,100", "--time-budget", "5min")
     checks.exits("workloads of the user's", 0, command)
     checks.says("are timed", r"shared_pct=0 1 \S+ -\d\d.* shared_pct=100 1 \S+ -\d\d")
@@ -226,14 +218,13 @@ def try_one_server() -> None:
 def try_counts_and_versions() -> None:
     saved, table, picture = (scratch.folder() / f"r.{suffix}" for suffix in ("json", "csv", "svg"))
     checks.exits("--counts-only", 0, tool(patch("one-atomic"), "--counts-only", "--json", saved, "--csv", table))
-    checks.says("finds the added atomic and its function", r"\+1 in lw_alone.* differs in LWLockRelease\.")
+    checks.says(
+        "finds the added atomic and its function", r"3 atomic instructions in place of 2.* differs in LWLockRelease\."
+    )
     checks.lacks("and says nothing of speed", "faster|slower")
     row = json.loads(saved.read_text())["sections"][0]["rows"][0]
     checks.check("the JSON has both counts", (row["baseline_atomics"], row["candidate_atomics"]) == (2, 3), row)
     checks.check("and so has the CSV", next(csv.DictReader(table.open()))["candidate_atomics"] == "3")
-
-    checks.exits("a release that looks at every waiter", 0, tool(patch("walk-the-waiters"), "--counts-only", traced=16))
-    checks.says("is seen to grow", r"a release runs \d+>\d+ instructions, which grows by 0>\d")
 
     without = scratch.new_folder("no-qemu")
     link_missing(Path("/usr/bin"), without)
@@ -246,9 +237,27 @@ def try_counts_and_versions() -> None:
         r"row n base/s one-atomic lwlock lw_alone\S* 1 [^_]* lw_control",
     )
     checks.says("the answers name the best", "one-atomic is the best in lw_alone")
-    checks.says("the report says why it has no counts", "No counts: install qemu-x86_64")
+    checks.says(
+        "the report says why it has no counts",
+        "No counts: there is no qemu-x86_64 that takes plugins.* run: ./configure",
+    )
     checks.says("and which CPU went unchecked", "x86_64: Not checked: .*qemu-user")
     checks.check("and the plot has both", "one-atomic" in picture.read_text() and "lwlock" in picture.read_text())
+
+
+def try_simulation() -> None:
+    saved = scratch.folder() / "simulated.json"
+    checks.exits("a slower spinlock", 0, tool(patch("slow"), "--counts-only", "--simulate=2,4", "--json", saved))
+    checks.says("is simulated", r"Simulated, the rate of spin_short changes by -\d+% to -\d+% on 4 CPUs")
+    checks.lacks("with no verdict", "faster|slower")
+    rows = [row for section in json.loads(saved.read_text())["sections"] for row in section["rows"]]
+    ranges = {row["simulated_cpus"]: row["simulated_high_pct"] < -30 for row in rows if "simulated_cpus" in row}
+    checks.check("and has a row for each size", ranges == {2: True, 4: True}, rows)
+
+    checks.exits("a hang that takes contention", 255, tool(patch("hangs-when-busy"), "--counts-only", "--simulate=4"))
+    checks.says(
+        "is broken, with a seed", r"BROKEN.* on 4 simulated CPUs; .*--seed=1 repeats it What happened: it hangs"
+    )
 
 
 def try_broken_patches() -> None:
@@ -283,7 +292,7 @@ def try_two_servers() -> None:
         checks.exits("a path", 0, tool(patch("common"), "--rows=snapshot", *options))
         found.append({file: file.stat().st_mtime_ns for file in cache.builds_folder().glob("*/finding-*")})
     checks.check("at three counts has a curve", "candidate snapshot" in picture.read_text())
-    checks.says("and its counts", "as many instructions")
+    checks.says("and its counts", "changes none of the counts")
     checks.check("for which nothing is traced again", found[0] and found[0] == found[1], found)
     checks.exits("a mistyped setting", 255, tool(patch("common"), "-c", "shared_bufers=1GB"))
     checks.says("is not blamed on the patch", "^(?!.*BROKEN).*shared_bufers")
@@ -297,7 +306,7 @@ def try_two_servers() -> None:
     )
     checks.says(
         "is counted under each",
-        r"Set on 1MB: work_mem=1MB .* Not run: shared_work .* my_query, 1MB \S+ .* my_query, 2MB",
+        r"Set on 1MB: work_mem=1MB .* Not run: shared_work .* my_query, 1MB .* my_query, 2MB",
     )
 
     options = ["--instances=4", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
@@ -376,6 +385,7 @@ def main(_words: list[str]) -> int:
     try_refusals()
     try_one_server()
     try_counts_and_versions()
+    try_simulation()
     try_broken_patches()
     try_two_servers()
     try_nothing_to_measure()

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 from unittest import mock
 
 from checks import Checks
@@ -15,16 +15,20 @@ from spintools import PROJECT
 from spintools.build import programs
 from spintools.build.installation import find_postgres
 from spintools.build.module import ModuleBuild, fresh_build
+from spintools.plan import simulation
 from spintools.plan.counts import operation_of
+from spintools.plan.named_rows import rows_for_operand
 from spintools.plan.options import read_options
 from spintools.plan.rows import path_row
 from spintools.servers.cluster import forget_connection_settings
 from spintools.servers.instances import Installed, Side
-from spintools.servers.tracing import Tracing
+from spintools.servers.tracing import Simulation, Tracing
 from spintools.system import scratch
-from spintools.system.processes import run
+from spintools.system.console import Failure
+from spintools.system.processes import answer, run
 
 PROBES = PROJECT / "t/build/probe_paths.c"
+BULK_BYTES = 66 * 128
 SHARING = ("lines_moved", "lines_false", "busiest_line_visits")
 
 checks = Checks()
@@ -63,17 +67,16 @@ def check_jump(row: dict[str, Any], build: ModuleBuild) -> None:
 def try_instructions() -> None:
     build = fresh_build(find_postgres())
     run(build.make(f"CUSTOM_PATH={PROBES}", "src/custom_path.o"))
-    names = ["probe_counts", "probe_pages", "s_lock", "lwlock", "probe_jump"]
+    names = ["probe_counts", "probe_pages", "s_lock", "lwlock", "probe_jump", "probe_bulk", "probe_lots"]
     found = traced("counts", *names)
     for path, step in {"probe_counts": "add_atomically_twice", "probe_pages": "run_across_pages"}.items():
         is_equal(
             f"{path} runs the instructions of its disassembly", found[path]["instructions"], length_of(step, build)
         )
-    is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2, 1])
+    is_equal("the atomics of each", [each["atomics"] for each in found.values()], [2, 0, 1, 2, 1, 0, 0])
     check_jump(found["probe_jump"], build)
-    for lock in ("s_lock", "lwlock"):
-        stages = {cost["stage"] for cost in found[lock]["busy"]}
-        is_equal(f"{lock} is staged busy", stages, {"wait", "withdrawal", "release"})
+    is_equal("a path that draws random numbers is known", [found[name]["draws_lots"] for name in names[-2:]], [0, 1])
+    is_equal("each line that memset and memcpy write is seen", found["probe_bulk"]["lines_moved"], BULK_BYTES / 64)
 
 
 def try_sharing() -> None:
@@ -140,6 +143,35 @@ def try_own_workloads() -> None:
     checks.check("and a snapshot looks at each", idle["instructions"] > plain["instructions"] + 20, (plain, idle))
 
 
+def try_locks_and_faults() -> None:
+    side = Side("the server", [Installed(fresh_build(find_postgres()))], []).make_template()
+    tracer, options = programs.tracer(), read_options("sharing", [])
+    rows = [dataclasses.replace(rows_for_operand("lwlock")[0], fields=f"shared_pct={share}") for share in (0, 100, 25)]
+    jobs = [[(side, operation_of(row, side, options))] for row in rows]
+    writers, readers, mix = (own[0].figures["instructions"] for own in Tracing(tracer, 2).count(jobs, 4, 0))
+    checks.check("a mix of modes is counted as that", readers != writers and 4 * mix == 3 * writers + readers, mix)
+
+    def failure_of(attempt: Callable[[], object]) -> str:
+        try:
+            attempt()
+        except Failure as failure:
+            return str(failure)
+        return ""
+
+    with mock.patch.object(programs.Tracer, "model", lambda _self: ["sh", "-c", "head -c 9999 >/dev/null; exit 9"]):
+        failure = failure_of(lambda: Tracing(tracer, 1).count(jobs[:1], 4, 0))
+    checks.check("a model that dies ends the trace", "model of caches failed with status 9" in failure, failure)
+    too_new, source = (
+        scratch.folder() / "new.so",
+        b"int qemu_plugin_version = 999; int qemu_plugin_install() {return 0;}",
+    )
+    answer(["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", too_new], source)
+    failure = failure_of(lambda: tracer.emulator.require_accepts(too_new))
+    checks.check("a QEMU that refuses a plugin is reported as that", "refuses our plugin" in failure, failure)
+    failure = failure_of(lambda: programs.tracer(cpu_model="nonesuch"))
+    checks.check("and so is a CPU that it lacks", "does not know the CPU nonesuch" in failure, failure)
+
+
 def try_other_cpu(cpu: str, path: str) -> None:
     """With the first QEMU on that PATH."""
     server = ForeignPostgres(cpu)
@@ -147,12 +179,19 @@ def try_other_cpu(cpu: str, path: str) -> None:
     with mock.patch.dict(os.environ, server.variables, PATH=path):
         build = dataclasses.replace(fresh_build(server.installation, *variables), toolchain=server.toolchain)
         side, options = Side("the server", [Installed(build)], []).make_template(), read_options("sharing", [])
-        rows = [path_row(name) for name in ("probe_jump", "probe_counts", "probe_unpadded")]
+        rows = [path_row(name) for name in ("probe_jump", "probe_counts", "probe_unpadded", "probe_bulk")]
         jobs = [[(side, operation_of(row, side, options))] for row in rows]
-        traces = Tracing(programs.tracer(server.toolchain), 2).count(jobs, 4, 0)
+        tracing = Tracing(programs.tracer(server.toolchain), 2)
+        traces = tracing.count(jobs, 4, 0)
+        lock = simulation.operation_of(rows_for_operand("lwlock")[0], side, options, 4)
+        (simulated,) = tracing.simulate([Simulation(side, lock, 4)], 1, 0)
     found = {row.name: {name: round(it, 2) for name, it in own[0].figures.items()} for row, own in zip(rows, traces)}
     for name, expected in {"probe_unpadded": [0, 1, 1, 1], "probe_counts": [2, 1, 0, 1]}.items():
         is_equal(f"{cpu}: {name}", [found[name][each] for each in ("atomics", *SHARING)], expected)
+    is_equal(f"{cpu}: memset and memcpy", found["probe_bulk"]["lines_moved"], BULK_BYTES / server.toolchain.line_size())
+    is_equal(
+        f"{cpu}: a simulated LWLock has its sleeps", [run.events["sleeps"] > 0 for run in simulated.runs], [True] * 8
+    )
     check_jump(found["probe_jump"], build)
 
 
@@ -164,6 +203,7 @@ def main(_words: list[str]) -> int:
     try_steadiness()
     try_own_workloads()
     checks.nothing_left("nothing is left")
+    try_locks_and_faults()
 
     current = scratch.new_folder("qemu") / "qemu-aarch64"
     current.symlink_to(os.environ["CURRENT_QEMU"])

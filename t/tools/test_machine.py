@@ -98,6 +98,14 @@ class Machine(unittest.TestCase):
         self.assertIn("we did not make it", self.outcome("cache.Entry('e', 'users').empty()"))
         self.assertEqual(os.listdir(builds / "e-users"), ["complete"])
 
+    def test_an_entry_that_has_lost_a_file_is_filled_again(self) -> None:
+        fill = "entry = cache.Entry('e', 'it'); (entry.path / 'program').write_text('whole'); entry.complete()"
+        for damage, is_complete in {"touch()": True, "unlink()": False, "write_text('who')": False}.items():
+            outcome = self.outcome(
+                f"{fill}; (entry.path / 'program').{damage}; print(cache.Entry('e', 'it').is_complete())"
+            )
+            self.assertRegex(outcome, f"(?s)^0 .*{is_complete}")
+
     def test_a_run_waits_only_for_the_entry_that_it_needs(self) -> None:
         def filling(name: str, then: str) -> str:
             return f"entry = cache.Entry('e', '{name}')\n    with entry.filling('it'): {then}; entry.complete()"

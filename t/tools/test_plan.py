@@ -55,11 +55,27 @@ class Locks(unittest.TestCase):
         locks = dataclasses.replace(BOTH_LOCKS, changed_functions={"LWLockWaitForVar"})
         self.assertIn("do not run all", self.choose(locks).why_patched_servers)
 
-    def test_a_lock_is_counted_in_the_mode_that_is_timed(self) -> None:
+    def test_a_lock_is_counted_in_the_mix_that_is_timed(self) -> None:
         row = next(row for row in LOCK_ROWS if row.name == "lw_read_90")
-        for words, fields in {"": "shared_pct=100", "--shared-pct=0,50": None}.items():
-            self.assertEqual(counts.operation_of(row, mock.Mock(), options_of(words)).fields, fields)
+        for words, share in {"": "shared_pct=90", "--shared-pct=25": "shared_pct=25"}.items():
+            self.assertIn(share, counts.operation_of(row, mock.Mock(), options_of(words)).fields.split())
         self.assertIsNone(counts.operation_of(row, mock.Mock(), options_of("--shared-pct=0,100")))
+
+    def test_a_patch_gets_ten_rows_at_most_and_a_whole_statement(self) -> None:
+        names = ["sql_select", "sql_update", *(f"wal_{number}" for number in range(9))]
+        paths = [ServerPath(name, "", False, False, []) for name in names]
+        changed = [Symbol("f", "xlog.o")]
+        traces = {name: [trace(), trace(f=100 * name.startswith("wal"))] for name in names}
+        for locks in (BOTH_LOCKS, dataclasses.replace(BOTH_LOCKS, changed=[])):
+            options = options_of("")
+            named = named_rows.rows_named_for_patch(options)
+            lock_choice = choice.choose_lock_rows(options, named, locks, ["lwlock.c"], False)
+            with mock.patch.object(timing, "cpu_count", lambda: 2):
+                chosen = choice.choose_rows(options, named, lock_choice, choice.Scan(changed, paths, paths, traces))
+                self.assertIn(sum(map(timing.level_count, chosen.rows)), (9, 10))
+            timed = [row.name for row in chosen.rows]
+            self.assertLessEqual({"wal_0", "sql_update"}, set(timed))
+            self.assertLessEqual({row.name for row in lock_choice.rows} | set(names[2:]), {*timed, *chosen.left_out})
 
     def test_the_harness_does_without_what_differs(self) -> None:
         both = {"HAVE_S_LOCK_CALL", "HAVE_SPINS_PER_DELAY"}
@@ -69,7 +85,7 @@ class Locks(unittest.TestCase):
 
 
 def trace(lines_moved: float = 2, **changed_code: float) -> Trace:
-    figures = {"instructions": 1000, "lines_moved": lines_moved, "library_instructions": 0}
+    figures = {"instructions": 1000, "lines_moved": lines_moved, "library_instructions": 0, "draws_lots": 0}
     return Trace(figures={**figures, "instructions_spread": 0, "lines_moved_spread": 0}, changed_code=changed_code)
 
 
@@ -77,7 +93,8 @@ class Paths(unittest.TestCase):
     def chosen(self, changed: Sequence[Symbol], patched: dict[str, Trace]) -> set[str]:
         """A path's source file has the path's own name."""
         candidates = [ServerPath(name, "", False, False, [name]) for name in patched]
-        return set(choose_paths(changed, candidates, {name: [trace(), it] for name, it in patched.items()}, []).chosen)
+        picked = choose_paths(changed, candidates, {name: [trace(), it] for name, it in patched.items()}, [])
+        return set(picked.ranked[: picked.worth_timing])
 
     def test_paths_run_every_changed_function_and_nothing_else(self) -> None:
         for seed in range(150):
@@ -88,7 +105,6 @@ class Paths(unittest.TestCase):
             chosen = self.chosen([Symbol(name, "other.o") for name in sorted(names)], scans)
             with self.subTest(seed):
                 self.assertTrue(all(runs[path] for path in chosen))
-                self.assertLessEqual(len(chosen), 6)
                 self.assertEqual(set().union(*(runs[path] for path in chosen)), set().union(*runs.values()))
 
     def test_a_change_of_layout_gets_the_paths_whose_traces_differ(self) -> None:
@@ -218,6 +234,7 @@ class CommandLine(unittest.TestCase):
             "--with mine.sql --with mine.sql": "already a row named mine",
             "--set-up mine.sql": "goes with a script for pgbench",
             "--idle 10001": "--idle",
+            **dict.fromkeys(["--simulate 1", "--simulate 8,257", "--simulate many"], "--simulate must be"),
             "--scale 3 -- -s 2": "differs",
             "-- -D scale=big": "whole number",
             "-- -f /nowhere.sql@2": "/nowhere.sql",

@@ -10,11 +10,13 @@ import unittest
 from typing import NamedTuple
 
 from spintools import PROJECT
+from spintools.analyse.traces import Watched, read_traces
 from spintools.build import programs
+from spintools.build.toolchain import NATIVE
 
 # These follow trace/stream.h, trace/caches.h and src/common/trace_marks.h.
 RECORD_MARK, RECORD_ACCESS, RECORD_STEP_END = 0, 2, 3
-MARK_SIDE, MARK_STEP = 5, 6
+MARK_SIDE, MARK_STEP = 7, 8
 WRITES, IS_ATOMIC = 1, 2
 VISIT_GAP = 10
 
@@ -41,7 +43,7 @@ def record(kind: int, worker: int = 0, access: Access = NO_ACCESS) -> bytes:
 
 
 def mark(kind: int, purpose: int = 0) -> bytes:
-    return record(RECORD_MARK) + struct.pack("=Q136xQ48x", kind, purpose)
+    return record(RECORD_MARK) + struct.pack("=Q40xQ120x", kind, purpose)
 
 
 def model(steps: list[Step], line_size: int) -> list[list[str]]:
@@ -111,43 +113,59 @@ class Model(unittest.TestCase):
         lock = [Access(4096, 1, WRITES | IS_ATOMIC, 5), Access(4096, 1, WRITES, 36)]
         counter = [Access(8192, 4, WRITES | IS_ATOMIC, time) for time in (40, 90)]
         lines = model([Step(half, half, lock + counter) for half in (1, 2)], 64)
-        self.assertEqual([(line[2], *line[-2:]) for line in lines if line[0] == "hold"], [("4096", "1", "30")])
+        self.assertEqual([(line[2], *line[-3:]) for line in lines if line[0] == "hold"], [("4096", "1", "30", "0")])
+
+    def test_a_line_that_two_instructions_of_one_source_line_move_is_one_line(self) -> None:
+        steps = [Step(n % 2, 1 + n // 4, [Access(4096, 4, WRITES, 3 * (n % 4 // 2))]) for n in range(8)]
+        lines = model(steps, 64)
+        spots = read_traces("\n".join(map("\t".join, lines)), NATIVE, Watched(), wants_names=False)[0].spots
+        self.assertGreater(sum(line[0] == "move" for line in lines), 1)
+        self.assertEqual([spot["lines"] for spot in spots if spot["kind"] == "move"], [1])
 
 
 class Target(ctypes.Structure):
     _fields_ = (
         ("name", ctypes.c_char_p),
-        ("calls", ctypes.c_int * 4),
         ("classify", ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_size_t)),
     )
 
 
-ATOMIC, FENCE, CALL, RETURN, REPEATED = 1, 2, 4, 8, 16
+ATOMIC, FENCE, CALL, RETURN, REPEATED, ATTEMPT, PAUSE, LOCAL = (1 << bit for bit in range(8))
 
 # What clang's assembler makes of each must be taken for what it is.
 INSTRUCTIONS = {
     "x86_64": {
-        ATOMIC: "lock cmpxchg %ecx,(%rdx)|lock xaddq %r8,8(%r9)|xchg %al,(%rdi)|xchg %r10,(%r11)|lock orl $1,(%rax)",
+        ATOMIC | ATTEMPT: "lock cmpxchg %ecx,(%rdx)|lock cmpxchg %r8,(%r9)|lock cmpxchg16b (%rdi)",
+        PAUSE: "pause",
+        LOCAL: "push %r12|pop %rbx|mov %rax,8(%rsp)|mov (%rsp),%r9d|movl $1,16(%rsp)",
+        ATOMIC: "lock xaddq %r8,8(%r9)|xchg %al,(%rdi)|xchg %r10,(%r11)|lock orl $1,(%rax)",
         ATOMIC | FENCE: "lock addl $0,(%rsp)|lock orq $0,(%rsp)",
         FENCE: "mfence|sfence|lfence",
         CALL: "call .|call *%rax|call *8(%r12)",
         RETURN: "ret|rep ret",
         REPEATED: "rep stosq|rep movsb",
-        0: "xchg %rbx,%rcx|cmpxchg %ecx,(%rdx)|pause|jmp *%rax|movsd (%rax),%xmm0|movsb|clflush (%rax)",
+        0: "xchg %rbx,%rcx|cmpxchg %ecx,(%rdx)|mov %rax,8(%r12)|mov (%rbp),%eax|nop|jmp *%rax"
+        "|movsd (%rax),%xmm0|movsb|clflush (%rax)",
     },
     "aarch64": {
-        ATOMIC: "casal w0,w1,[x2]|caspal x0,x1,x2,x3,[x4]|stlxr w0,w1,[x2]|swpa w0,w1,[x2]|ldaddal x0,x1,[x2]",
+        ATOMIC | ATTEMPT: "casal w0,w1,[x2]|caspal x0,x1,x2,x3,[x4]",
+        ATTEMPT: "ldaxr w0,[x1]|ldxrb w0,[x1]",
+        PAUSE: "isb|wfe",
+        LOCAL: "stp x29,x30,[sp,#-16]!|ldr x0,[sp,#8]",
+        ATOMIC: "stlxr w0,w1,[x2]|swpa w0,w1,[x2]|ldaddal x0,x1,[x2]",
         FENCE: "dmb ish|dmb ishld|dsb sy",
         CALL: "bl .|blr x1",
         RETURN: "ret",
-        0: "ldaxr w0,[x1]|stlr w0,[x1]|ldar w0,[x1]|ldapr w0,[x1]|isb|br x1|ldr x0,[x1,x2]",
+        0: "stlr w0,[x1]|ldar w0,[x1]|ldapr w0,[x1]|yield|br x1|ldr x0,[x1,x2]",
     },
     "ppc64le": {
         ATOMIC: "stwcx. 1,0,2|stdcx. 1,0,2",
         FENCE: "sync|lwsync|isync",
         CALL: "bl .|bctrl",
         RETURN: "blr|beqlr",
-        0: "lwarx 1,0,2|stw 1,0(2)|bctr|b .",
+        ATTEMPT: "lwarx 1,0,2|ldarx 1,0,2,1|lbarx 1,0,2",
+        LOCAL: "std 0,16(1)|ld 31,8(1)",
+        0: "ld 3,8(9)|stw 1,0(2)|bctr|b .",
     },
 }
 

@@ -36,6 +36,9 @@ uint32 *my_wait_event_info = &wait_event;
 /* clang-format off */
 PROBE(full, pg_atomic_compare_exchange_u32__that_fails, probe_result = pg_atomic_compare_exchange_u32(u32, &(uint32){7}, 1))
 PROBE(full, pg_atomic_compare_exchange_u64__that_fails, probe_result = pg_atomic_compare_exchange_u64(u64, &(uint64){7}, 1))
+#ifdef HAS_pg_atomic_monotonic_advance_u64
+PROBE(full, pg_atomic_monotonic_advance_u64__with_no_change, probe_result = pg_atomic_monotonic_advance_u64(u64, 0))
+#endif
 #ifdef TAS
 PROBE(nothing, TAS_SPIN__on_a_busy_lock, probe_result = TAS_SPIN(lock))
 #endif
@@ -74,6 +77,9 @@ main(void)
 #include "primitives.h"
 	run_probe(full__pg_atomic_compare_exchange_u32__that_fails);
 	run_probe(full__pg_atomic_compare_exchange_u64__that_fails);
+#ifdef HAS_pg_atomic_monotonic_advance_u64
+	run_probe(full__pg_atomic_monotonic_advance_u64__with_no_change);
+#endif
 
 	pg_atomic_init_flag(flag);
 	(void) pg_atomic_test_set_flag(flag);

@@ -2,14 +2,14 @@
  * broadcast.c
  *	  The path through a condition variable.
  *
- * The workers join its queue but do not sleep, as nobody might be left to wake them.  So
- * this has a broadcast's work on the queue and the latches, and not the kernel's.
+ * The workers sleep with a timeout of 0, as nobody might be left to wake them.  So they run all
+ * of a waiter's code, up to the system call, but the kernel never has to wake one.
  */
 #include "postgres.h"
 
 #include "storage/condition_variable.h"
-#include "storage/proc.h"
 
+#include "compat.h"
 #include "operations/path.h"
 
 typedef struct Meeting
@@ -33,14 +33,16 @@ join_queue(PathWorker *me)
 
 /* A broadcast is as rare as it takes for all the others to be in the queue. */
 static void
-queue_or_broadcast(PathWorker *me)
+sleep_or_broadcast(PathWorker *me)
 {
 	Meeting *meeting = me->shared;
+	bool has_timed_out = ConditionVariableTimedSleep(&meeting->padded.cv, 0, PG_WAIT_EXTENSION);
 
-	if (MyProc->cvWaitLink.next == 0 && MyProc->cvWaitLink.prev == 0 && !meeting->has_woken_any)
+	if (!has_timed_out && !meeting->has_woken_any)
 		meeting->has_woken_any = true;
-	if ((me->steps + me->workers - me->number) % me->workers == 0)
-		ConditionVariableBroadcast(&meeting->padded.cv);
+	if ((me->steps + me->workers - me->number) % me->workers != 0)
+		return;
+	ConditionVariableBroadcast(&meeting->padded.cv);
 	join_queue(me);
 }
 
@@ -58,8 +60,8 @@ woke_a_waiter(PathWorker *me)
 
 DEFINE_PATH(
 	cv_broadcast,
-	.stresses = "joins a condition variable's queue; once in N steps, first wakes all N workers",
+	.stresses = "waits on a condition variable for 0 ms; once in N steps, then wakes all N workers",
 	.stands_for = "WAL senders or readers of one page that wait together",
 	.source_files = "condition_variable latch", .shared_size = sizeof(Meeting),
-	.set_up = init_variable, .enter = join_queue, .step = queue_or_broadcast, .leave = leave_queue,
+	.set_up = init_variable, .enter = join_queue, .step = sleep_or_broadcast, .leave = leave_queue,
 	.proof = "a broadcast takes another worker off the queue", .prove = woke_a_waiter);

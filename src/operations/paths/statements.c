@@ -21,8 +21,8 @@
 	}
 
 #define RUNS_SCRIPT(path) \
-	.shared_size = sizeof(SharedScript), .set_up = set_up_##path, .join = join_##path, \
-	.enter = enter_script, .leave = leave_script
+	.runs_sql = true, .shared_size = sizeof(SharedScript), .set_up = set_up_##path, \
+	.join = join_##path, .enter = enter_script, .leave = leave_script
 
 #define ACCOUNTS \
 	"CREATE TABLE accounts WITH (fillfactor = 50) AS " \
@@ -150,6 +150,6 @@ join_users_script(PathWorker *me)
 DEFINE_PATH(sql,
 			.stresses = "runs your own prepared statement, named as sql:SET-UP; ...; STATEMENT",
 			.stands_for = "a statement of your own, or else SELECT 1", .accept = accept_script,
-			.shared_size = sizeof(SharedScript), .set_up = set_users_script_up,
+			.runs_sql = true, .shared_size = sizeof(SharedScript), .set_up = set_users_script_up,
 			.join = join_users_script, .enter = enter_script, .step = run_prepared_statement,
 			.leave = leave_script, .proof = "the statement raises no error");

@@ -20,6 +20,7 @@ remember_no_commit(PathWorker *me)
 	me->state = palloc0(sizeof(TransactionId));
 }
 
+/* As for a statement, the snapshot is made active and dropped, so the next one must set the xmin anew. */
 static void
 take_snapshot(PathWorker *me)
 {
@@ -28,10 +29,13 @@ take_snapshot(PathWorker *me)
 	require_result(TransactionIdIsNormal(MyProc->xmin) &&
 					   (int32) (snapshot->xmax - snapshot->xmin) >= 0,
 				   "made a snapshot that protects nothing");
+	PushActiveSnapshot(snapshot);
+	InvalidateCatalogSnapshot();
+	PopActiveSnapshot();
+	require_result(!TransactionIdIsValid(MyProc->xmin), "kept the xmin of a snapshot that is gone");
 }
 
-DEFINE_PATH(snapshot,
-			.stresses = "takes a snapshot while nobody commits, so the last one can be used again",
+DEFINE_PATH(snapshot, .stresses = "takes a snapshot and drops it, while nobody commits",
 			.stands_for = "each statement of a read-only load",
 			.source_files = "procarray snapmgr lwlock", .step = take_snapshot,
 			.proof = "each snapshot is in order, and the process advertises an xmin");

@@ -1,7 +1,7 @@
 """What a patch does on one kind of CPU, as far as that takes no server: its code, and what that orders."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Optional
 
@@ -23,6 +23,7 @@ _LONGEST_DIFF = 14
 # Each takes seconds, on each side.
 _MOST_USERS_OF_A_HEADER = 4
 
+_CHANGES_CODE = "Compiles, and changes"
 _BUSY_TAS_SPIN = "TAS_SPIN on a busy lock"
 _FOR_PROBES = [*machine_code.SECTION_FOR_EACH, "-fno-lto", "-w"]
 
@@ -31,6 +32,24 @@ def _compile(compiler: Sequence[Word], source: Path, *flags: str, folder: Option
     output = scratch.new_folder("code") / "output.o"
     run([*compiler, *_FOR_PROBES, *flags, "-c", source, "-o", output], "a lock does not compile", cwd=folder)
     return output
+
+
+def _outcomes_by_variant(program: probes.Program) -> dict[str, ordering.Outcomes]:
+    """Of the CPU, as far as QEMU has them and the program runs on them."""
+    models = {variant: it for variant, it in program.toolchain.models().items() if program.toolchain.has_model(it)}
+    if not models:
+        raise Failure(f"this QEMU does not know the CPU {some_of(list(program.toolchain.models().values()))}")
+    found = {variant: ordering.outcomes_of(program, model) for variant, model in models.items()}
+    return {variant: each for variant, each in found.items() if any(each.values())} or found
+
+
+def _unchecked_variants(cpu: str, toolchain: Toolchain, checked: Collection[str]) -> list[Note]:
+    why = {True: "the code does not run on a {}", False: "this QEMU does not know the CPU {}"}
+    return [
+        Note(f"{cpu} {variant}", "unchecked", f"Not checked: {why[toolchain.has_model(model)].format(model)}.")
+        for variant, model in toolchain.models().items()
+        if variant not in checked
+    ]
 
 
 class Primitives:
@@ -50,11 +69,8 @@ class Primitives:
         return _compile(recipe.compiler(), probes.SOURCES / name, *self._flags, folder=recipe.folder)
 
     def outcomes(self) -> dict[str, ordering.Outcomes]:
-        """By the variants of the CPU that this build can run on."""
         linked = [machine_code.object_of(self.build, target) for target in LOCK_OBJECTS]
-        program = probes.link(self.toolchain, [self._own_object("server.c"), *filter(None, linked)])
-        found = {variant: ordering.outcomes_of(program, model) for variant, model in self.toolchain.models().items()}
-        return {variant: each for variant, each in found.items() if any(each.values())} or found
+        return _outcomes_by_variant(probes.link(self.toolchain, [self._own_object("server.c"), *filter(None, linked)]))
 
 
 def _targets(build: PatchedBuild) -> list[str]:
@@ -135,10 +151,16 @@ def examine(base: ServerBuild, versions: Sequence[PatchedBuild]) -> list[Note]:
             for variant, each in outcomes.items()
         }
         kinds = {finding.kind for each in findings.values() for finding in each}
-        verdict = "" if kinds & {"broken", "undecided"} else " The ordering holds in all primitives."
-        notes.append(Note(cpu, "summary", f"Compiles, and changes {some_of(changed, 4)}.{verdict}"))
-        notes += _unlocked_test(cpu, [base_outcomes, outcomes]) + notes_on(cpu, findings) + code
+        unchecked = _unchecked_variants(cpu, base.options.toolchain, outcomes)
+        extent = f"all primitives {some_of(list(outcomes))}" if unchecked else "all primitives"
+        verdict = "" if kinds & {"broken", "undecided"} else f" The ordering holds in {extent}."
+        notes.append(Note(cpu, "summary", f"{_CHANGES_CODE} {some_of(changed, 4)}.{verdict}"))
+        notes += _unlocked_test(cpu, [base_outcomes, outcomes]) + notes_on(cpu, findings) + unchecked + code
     return notes
+
+
+def with_changed_code(notes: Sequence[Note]) -> list[str]:
+    return list(dict.fromkeys(note.cpu.partition(",")[0] for note in notes if note.text.startswith(_CHANGES_CODE)))
 
 
 def examine_own_lock(header: Path, toolchain: Toolchain, build: ModuleBuild) -> list[Note]:
@@ -147,10 +169,11 @@ def examine_own_lock(header: Path, toolchain: Toolchain, build: ModuleBuild) -> 
     compiler = [*toolchain.compiler(), "-O2", "-D_GNU_SOURCE", f"-I{PROJECT}/src", f'-DLOCK_HEADER="{header}"', *flags]
     roles = (["-DLOCK_NAME=waiter"], ["-DLOCK_NAME=holder", "-DIS_HOLDER"])
     program = probes.link(toolchain, [_compile(compiler, probes.SOURCES / "own_lock.c", *role) for role in roles])
-    outcomes = {variant: ordering.outcomes_of(program, model) for variant, model in toolchain.models().items()}
+    outcomes = _outcomes_by_variant(program)
     checked = some_of(list(next(iter(outcomes.values()))))
     summary = f"The ordering holds in {checked}." if checked else "It takes no lock by any code of its own."
     notes = notes_on(
         toolchain.architecture, {variant: ordering.compare({}, each) for variant, each in outcomes.items()}
     )
-    return notes or [Note(toolchain.architecture, "summary", summary)]
+    unchecked = _unchecked_variants(toolchain.architecture, toolchain, outcomes)
+    return (notes or [Note(toolchain.architecture, "summary", summary)]) + unchecked

@@ -19,7 +19,9 @@ ATOMIC = OWN
 
 _ACQUIRE = frozenset(product(OWN[:1], LATER))
 _RELEASE = frozenset(product(EARLIER, OWN[1:]))
-_FULL = _ACQUIRE | _RELEASE | frozenset(product(EARLIER, LATER))
+
+# The operation is as if it had a full barrier on each side.  procsignal.c, for one, writes and then reads a flag.
+_FULL = frozenset([*product(EARLIER, (*OWN, *LATER)), *product(OWN, LATER)])
 
 # What s_lock.h, atomics.h, README.barrier and our locks/contract.h promise.
 PROMISES: dict[str, frozenset[Ordering]] = {

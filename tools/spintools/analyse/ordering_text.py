@@ -1,6 +1,7 @@
 """The findings of the ordering check, in words for a mail."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from spintools.analyse.ordering import ATOMIC, EARLIER, LATER, OWN, Finding, Ordering
@@ -20,17 +21,13 @@ class Note(NamedTuple):
 
 
 def _in_words(orderings: Sequence[Ordering]) -> str:
+    """Such as "its write before a later load".  One pair is spelt out, as a list of them cannot be read."""
     if ATOMIC in orderings:
-        return "its read and its write as one"
-    firsts = [each for each in (*EARLIER, *OWN) if any(pair[0] == each for pair in orderings)]
-    seconds = {first: [second for one, second in orderings if one == first] for first in firsts}
-
-    def named(events: Sequence[str]) -> str:
-        text = " and ".join(f"{each}s" if each not in OWN else each for each in events)
-        return text.replace("loads and earlier", "loads and").replace("loads and later", "loads and")
-
-    alike = {tuple(each): [first for first in firsts if seconds[first] == each] for each in seconds.values()}
-    return ", ".join(f"{named(group)} before {named(later)}" for later, group in alike.items())
+        return "its read and its write as one step"
+    first, second = next((pair for pair in orderings if OWN[1] in pair), orderings[0])
+    articles = {**dict.fromkeys(EARLIER, "an "), **dict.fromkeys(LATER, "a "), **dict.fromkeys(OWN, "")}
+    more = f" (and {len(orderings) - 1} more such pair{'s' * (len(orderings) > 2)})" if orderings[1:] else ""
+    return f"{articles[first]}{first} before {articles[second]}{second}{more}"
 
 
 def _what_can_go_wrong(finding: Finding) -> str:
@@ -41,7 +38,7 @@ def _what_can_go_wrong(finding: Finding) -> str:
         return "The new holder can read what the lock protects before it has the lock, and so act on old values."
     if promise == "release":
         return "Another CPU can get the lock before it sees the holder's stores, and so read or overwrite stale data."
-    if finding.orderings == ((EARLIER[1], LATER[0]),):
+    if set(finding.orderings) <= set(product((EARLIER[1], OWN[1]), (OWN[0], *LATER))):
         return "Two processes that each set a flag and then test the other's can both miss it, as in a lost wake-up."
     return "Data that is published or read through it can be seen before it is written, or after it is reused."
 
@@ -54,11 +51,13 @@ def _instructions(finding: Finding) -> str:
 def _sentence(finding: Finding, names: Sequence[str]) -> str:
     who, what = some_of(list(names), 4), _in_words(finding.orderings)
     if finding.kind == "broken":
-        return f"Ordering lost in {who}: {what}. {_what_can_go_wrong(finding)}"
+        return f"Ordering lost in {who}: it no longer orders {what}. {_what_can_go_wrong(finding)}"
     if finding.kind == "undecided":
         why = f"{what}, for a merged access or an unknown instruction" if what else "the probe did not come to its end"
         return f"Ordering undecided in {who}: {why}."
-    return f"{finding.kind.capitalize()} than the base, within the promises, in {who}: {what}."
+    if finding.kind == "stronger":
+        return f"Stronger than it need be: {who} now also orders {what}. That is safe, and may cost time."
+    return f"Weaker than the base: {who} no longer orders {what}. No header promises that, but a caller may rely on it."
 
 
 def _importance(finding: Finding) -> tuple[int, bool, str]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from spintools.build.toolchain import Toolchain
 from spintools.system.console import as_text
@@ -64,6 +65,9 @@ class Symbols:
 
     def _locate(self, place: int) -> tuple[Path, int]:
         return self._files.get(place >> _OFFSET_BITS, Path("unknown code")), place % (1 << _OFFSET_BITS)
+
+    def server(self) -> Optional[Path]:
+        return next((file for file in self._files.values() if file.name == "postgres"), None)
 
     def is_in_c_library(self, place: int) -> bool:
         return self._locate(place)[0].name.startswith(("libc.", "libc-"))

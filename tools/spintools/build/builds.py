@@ -33,6 +33,12 @@ ENTRY_BYTES = 600 * 10**6
 
 _CONTRIB = ("pg_prewarm", "pg_stat_statements")
 
+# These have the pointers that analyse/field_names.py goes by.  Types for all files would make every build slower.
+_WITH_TYPES = (
+    "aio_init async backend_status buf_init checkpointer freelist lock lwlock multixact pgstat pmsignal proc "
+    "procarray procsignal sinvaladt varsup xlog xlogwait"
+)
+
 # make does not know that every object depends on these.
 _NEEDS_CONFIGURE = re.compile(r"configure|config/.*|src/(template|makefiles)/.*|.*\.in|src/Makefile\..*")
 
@@ -67,7 +73,7 @@ class BuildOptions:
             capture([*compiler, *each.split()]).stdout for each in ("--version", "-march=native -dM -E -x c -")
         ]
         variables = [os.environ.get(name) for name in ("CC", "CPPFLAGS", "LDFLAGS", "LIBS")]
-        return cache.short_hash(self.cflags, self.configure, variables, described)
+        return cache.short_hash(self.cflags, self.configure, variables, described, _WITH_TYPES)
 
 
 class ServerBuild(ABC):
@@ -114,7 +120,9 @@ class ServerBuild(ABC):
         if tree.has("src/backend/parser/gram.y") and not tree.has("src/backend/parser/gram.c"):
             packages.need_commands({"bison": "bison", "flex": "flex", "perl": "perl"})
 
-        # Line tables change no code, and let a trace name the lines of source.
+        # Debug information changes no code.  It lets a report name the lines of source, and the fields of structs.
+        with (self.source / "src/Makefile.custom").open("a") as custom:
+            custom.write(f"\n{' '.join(f'{name}.o' for name in _WITH_TYPES.split())}: override CFLAGS += -g\n")
         ours = [f"--prefix={self.prefix}", f"CFLAGS=-g1 {self.options.cflags}", "--enable-depend"]
         ours += ["--without-icu", "--without-readline", "--without-zlib"]
         if triple := self.options.toolchain.triple:

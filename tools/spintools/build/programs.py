@@ -1,81 +1,73 @@
-"""The tracer and its model, which need nothing but a C compiler."""
+"""The tracer, the simulator and the model, which need nothing but a C compiler."""
 
-import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
 
 from spintools import PROJECT
+from spintools.build.emulator import Emulator, emulator_for
 from spintools.build.toolchain import NATIVE, Toolchain
 from spintools.system import cache, packages
-from spintools.system.console import Failure, as_text
-from spintools.system.processes import Word, capture, run
+from spintools.system.console import Failure
+from spintools.system.processes import Word, run
 
-_FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{PROJECT}/src"]
+_FLAGS = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{PROJECT}/src", "-O2"]
+_LIBRARY = ["-shared", "-fPIC", "-fvisibility=hidden"]
+_IN_EACH_PLUGIN = "plugin.c calls.c output.c targets.c"
+
+# symbols.py takes a file of such a name for a part of the C library.
+_PRELOADED = "libc-mended.so"
 
 
-def _files(*patterns: str) -> list[Path]:
-    return [file for pattern in patterns for file in sorted(PROJECT.glob(pattern))]
-
-
-def _cached(kind: str, sources: Sequence[Path], identity: object, fill: Callable[[Path], None]) -> Path:
-    entry = cache.Entry(kind, cache.short_hash([file.read_bytes() for file in sources], identity))
-    with entry.filling(kind):
-        if not entry.is_complete():
-            packages.need_compiler()
-            fill(entry.path)
-            entry.complete()
-    return entry.path
+def _files(patterns: str) -> list[Path]:
+    return [file for pattern in patterns.split() for file in sorted((PROJECT / "trace").glob(pattern))]
 
 
 @dataclass(frozen=True)
 class Tracer:
     toolchain: Toolchain
     folder: Path
-    cpu_model: str = ""  # of another CPU; empty for its first
+    emulator: Emulator
+    cpu_model: str
 
     def model(self) -> list[Word]:
         return [self.folder / "model", str(self.toolchain.line_size())]
 
-    def runner(self, stream: Path) -> list[Word]:
+    def runner(self, plugin: str, **arguments: object) -> list[Word]:
         """The words to put in front of a server's command.  Another CPU's server is a script that calls QEMU."""
-        aligned = self.folder / "aligned_signals.so"
-        options = [f"QEMU_PLUGIN={self.folder}/tracer.so,stream={stream}"]
-        options += [f"QEMU_SET_ENV=LD_PRELOAD={aligned}"] * aligned.exists()
-        emulator = shutil.which(self.toolchain.emulator()) or "false"
+        words = [f"{self.folder}/{plugin}.so", *(f"{name}={value}" for name, value in arguments.items())]
+        options = [f"QEMU_PLUGIN={','.join(words)}", f"QEMU_SET_ENV=LD_PRELOAD={self.folder}/{_PRELOADED}"]
         if self.toolchain.triple:
-            return ["env", *options, f"TRACED_BY={emulator}", f"TRACED_CPU={self.cpu_model}"]
-        return ["env", *options, emulator]
+            return ["env", *options, f"TRACED_BY={self.emulator.program}", f"TRACED_CPU={self.cpu_model}"]
+        return ["env", *options, self.emulator.program, "-cpu", self.cpu_model]
 
 
-def _emulators_major_version(toolchain: Toolchain) -> int:
-    name = toolchain.emulator()
-    try:
-        packages.need_commands({name: "qemu-user"})
-    except Failure:
-        raise Failure(f"install {name} (on Debian 12: qemu-user); docs/sharing.md has other systems") from None
-    if b"-plugin" not in capture([name, "-h"]).stdout:
-        raise Failure(f"this {name} takes no plugins; docs/sharing.md says how to get one that does")
-    return int(re.findall(r"version (\d+)", as_text(capture([name, "--version"]).stdout))[0])
+def _compile_all(toolchain: Toolchain, emulator: Emulator, folder: Path) -> None:
+    def build(compiler: Sequence[str], output: str, sources: str, *more: str) -> None:
+        run([*compiler, *_FLAGS, *_files(sources), *more, "-o", folder / output], "the tracer does not compile")
+
+    for_plugins = [*_LIBRARY, "-flto", f"-DPLUGIN_VERSION={emulator.plugin_version()}", "-lm"]
+    build(["cc"], "tracer.so", f"tracer.c {_IN_EACH_PLUGIN}", *for_plugins)
+    build(["cc"], "simulator.so", f"simulator/*.c {_IN_EACH_PLUGIN}", *for_plugins)
+    build(["cc"], "model", "model.c caches.c holds.c index.c names.c", "-lm")
+    mending = "aligned_signals.c" if toolchain.architecture == "x86_64" else "plain_memset.c"
+    build(toolchain.compiler(), _PRELOADED, mending, *_LIBRARY, "-ldl")
+    emulator.require_accepts(folder / "tracer.so")
 
 
-def tracer(toolchain: Toolchain = NATIVE) -> Tracer:
-    """Fails with what to install, if there is no QEMU that will do."""
-    major = _emulators_major_version(toolchain)
+def tracer(toolchain: Toolchain = NATIVE, cpu_model: str = "") -> Tracer:
+    """Fails with what to do, if there is no QEMU that will serve.  The model is by default the toolchain's first."""
+    emulator = emulator_for(toolchain)
     toolchain.need_binutils()
+    cpu_model = cpu_model or next(iter(toolchain.models().values()))
+    if not toolchain.has_model(cpu_model, emulator.program):
+        raise Failure("QEMU {}.{} does not know the CPU {}".format(*emulator.version, cpu_model))
 
-    def fill(folder: Path) -> None:
-        def build(compiler: Sequence[str], output: str, names: str, *more: str) -> None:
-            sources = [PROJECT / f"trace/{name}.c" for name in names.split()]
-            run([*compiler, *_FLAGS, "-O2", *sources, *more, "-o", folder / output], "the tracer does not compile")
-
-        library = ["-shared", "-fPIC", "-fvisibility=hidden"]
-        build(["cc"], "tracer.so", "tracer output targets", *library, f"-DPLUGIN_VERSION={1 if major < 9 else 2}")
-        build(["cc"], "model", "model caches holds index names", "-lm")
-        if toolchain.architecture == "x86_64":
-            build(toolchain.compiler(), "aligned_signals.so", "aligned_signals", *library, "-ldl")
-
-    sources = _files("trace/*.[ch]", "src/common/trace_marks.h")
-    return Tracer(toolchain, _cached("tracer", sources, (major, toolchain.architecture), fill))
+    sources = [file.read_bytes() for file in _files("*.[ch] simulator/* ../src/common/trace_marks.h")]
+    entry = cache.Entry("tracer", cache.short_hash(sources, emulator, toolchain.architecture))
+    with entry.filling("the tracer"):
+        if not entry.is_complete():
+            packages.need_compiler()
+            _compile_all(toolchain, emulator, entry.path)
+            entry.complete()
+    return Tracer(toolchain, entry.path, emulator, cpu_model)

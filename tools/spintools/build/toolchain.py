@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from spintools.system import packages
 from spintools.system.console import Failure
-from spintools.system.processes import answer, have
+from spintools.system.processes import Word, answer, capture, have
 
 # Where the GNU name of a CPU is not QEMU's, and where cache lines are not 64 bytes long.
 _QEMU_NAMES = {"powerpc64le": "ppc64le", "powerpc64": "ppc64", "arm64": "aarch64", "amd64": "x86_64"}
@@ -71,7 +71,11 @@ class Toolchain:
         return _QEMU_NAMES.get(cpu, cpu)
 
     def models(self) -> dict[str, str]:
-        return CPUS[self.architecture].models
+        return CPUS[self.architecture].models if self.architecture in CPUS else {"": "max"}
+
+    def has_model(self, model: str, emulator: Word = "") -> bool:
+        """An older QEMU lacks the newer CPUs."""
+        return model.encode() in capture([emulator or self.emulator(), "-cpu", "help"]).stdout.split()
 
     def line_size(self) -> int:
         return _LINE_SIZES.get(self.architecture, 64)
@@ -83,7 +87,7 @@ class Toolchain:
         """Puts a script that calls the emulator in place of each of another CPU's programs."""
         if not self.triple:
             return
-        model = next(iter(self.models().values())) if self.architecture in CPUS else "max"
+        model = next(iter(self.models().values()))
         libraries = shlex.quote(os.environ.get("QEMU_LD_PREFIX", f"/usr/{self.triple}"))
         emulator = f'"${{TRACED_BY:-{shutil.which(self.emulator())}}}" -cpu "${{TRACED_CPU:-{model}}}" -L {libraries}'
         for file in sorted(folder.iterdir()):

@@ -1,6 +1,7 @@
 """Usage: tools/bench [OPTION...]
        tools/bench paths [PATH...] [OPTION...]
        tools/bench sharing [PATH...] [OPTION...]
+       tools/bench simulate [PATH...] [OPTION...]
        tools/bench counts [LOCK | PATH]... [OPTION...]
        tools/bench SPINBENCH_COMMAND [ARGUMENT...]
 
@@ -8,7 +9,8 @@ From a bare machine to figures: builds, starts a throw-away cluster, prints
 "spinbench survey" and the time of a ring as in test_shm_mq, and cleans up.
 Takes --time-budget, or else under 2 minutes and 2 s for each CPU beyond 16.
 
-"paths" shows where each of the server's paths stops scaling, "sharing" which
+"paths" shows where each of the server's paths stops scaling on this machine,
+and "simulate" what limits it on many simulated CPUs.  "sharing" shows which
 cache lines its workers pass among themselves, and "counts" the instructions of
 one operation.  A PATH may be a file for psql or a FILE.c of yours; the last two
 commands also take a script for pgbench.  A command such as
@@ -21,7 +23,9 @@ commands also take a script for pgbench.  A command such as
 CUSTOM_LOCK and CUSTOM_PATH are as for tools/sandbox.
 """
 
+import contextlib
 import dataclasses
+import itertools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +37,7 @@ from spintools.build.installation import find_postgres
 from spintools.build.module import build_for_sandbox
 from spintools.commands import each_cpu
 from spintools.intake.tree import open_tree
-from spintools.plan import blame, handover, named_rows, needs, timing
+from spintools.plan import blame, handover, named_rows, needs, simulation, timing
 from spintools.plan.counts import operation_of
 from spintools.plan.handover import Heading, Keys
 from spintools.plan.option_rules import show_help
@@ -42,14 +46,14 @@ from spintools.plan.rows import Row, available_paths, path_row
 from spintools.servers.cluster import Cluster, check_setting, forget_connection_settings
 from spintools.servers.instances import Installed, Side
 from spintools.servers.spinbench import spinbench_with
-from spintools.servers.tracing import Tracing
+from spintools.servers.tracing import ServerFailure, Simulation, Tracing
 from spintools.system import packages
 from spintools.system.arguments import Arguments, read_arguments
-from spintools.system.console import Failure, say, without_paths
+from spintools.system.console import Failure, say, some_of, without_paths
 from spintools.system.processes import run, run_in_front
 from spintools.system.stopwatch import Stopwatch
 
-_COMMANDS = ("run", "sweep", "compare", "survey", "servers", "report", "paths", "counts", "sharing")
+_COMMANDS = ("run", "sweep", "compare", "survey", "servers", "report", "paths", "counts", "sharing", "simulate")
 
 # The ring gets this share of the time that the set-up has left.
 _RING_SHARE = 1 / 20
@@ -113,35 +117,56 @@ def _survey(bench: _Bench, cluster: Cluster, stopwatch: Stopwatch) -> int:
     return status
 
 
-def _count(bench: _Bench, side: Side, cluster: Cluster, rows: Sequence[Row], tracing: Tracing) -> int:
-    """With no rows, "counts" takes every lock and path, and "sharing" every path."""
+def _emulate(bench: _Bench, side: Side, cluster: Cluster, rows: Sequence[Row], tracing: Tracing) -> int:
+    """With no rows, "counts" takes every lock and path, "sharing" every path, and "simulate" a few."""
     options = bench.options
     locks = cluster.query(
         "SELECT lock_kind, description FROM spinlock_kinds() WHERE available AND lock_kind <> 'broken'"
     )
     meanings = dict(line.split("|", 1) for line in locks.splitlines() if rows or options.command == "counts")
     meanings.update((path.name, path.stands_for) for path in available_paths(cluster))
+    usual = simulation.USUAL_PATHS if options.command == "simulate" else meanings
     rows = [
         dataclasses.replace(row, title=row.name, stands_for=row.stands_for or meanings.get(row.name.lower()))
-        for row in dict.fromkeys(rows or map(path_row, meanings))
+        for row in dict.fromkeys(rows or map(path_row, usual))
     ]
     version = cluster.query("SHOW server_version")
     cluster.crash()
+    plan, settings = (_simulate if options.command == "simulate" else _count)(options, side, rows, tracing)
+    environment = {"server_version": version, "server_settings": settings}
+    line_size = tracing.tracer.toolchain.line_size()
+    return run_in_front(bench.spinbench({**plan, "line_size": line_size, "environment": environment}))
+
+
+def _count(options: Options, side: Side, rows: Sequence[Row], tracing: Tracing) -> tuple[Keys, str]:
+    """Returns keys of the result, and the server's settings."""
     jobs = {row: [(side, operation)] for row in rows if (operation := operation_of(row, side, options))}
     if not jobs:
         raise Failure("nothing could be counted: the tracer cannot follow new connections")
     say(f"tracing {len(jobs)} operation(s) with {options.traced_workers} workers")
     traces = tracing.count(list(jobs.values()), options.traced_workers, options.idle)
     with_spots = options.command == "sharing"
-    plan = {
-        "sections": [
-            each for row, own in zip(jobs, traces) for each in handover.counted_sections(row, [], own, with_spots)
-        ],
-        "traced_workers": options.traced_workers,
-        "line_size": tracing.tracer.toolchain.line_size(),
-        "environment": {"server_version": version, "server_settings": traces[0][0].settings},
-    }
-    return run_in_front(bench.spinbench(plan))
+    sections = [each for row, own in zip(jobs, traces) for each in handover.counted_sections(row, [], own, with_spots)]
+    return {"sections": sections, "traced_workers": options.traced_workers}, traces[0][0].settings
+
+
+def _simulate(options: Options, side: Side, rows: Sequence[Row], tracing: Tracing) -> tuple[Keys, str]:
+    """Returns the same."""
+    sizes, jobs = options.simulate or simulation.CPUS_FOR_A_CURVE, []
+    for row, cpus in itertools.product(rows, sizes):
+        if not (operation := simulation.operation_of(row, side, options, cpus)):
+            raise Failure(f"{row.name} cannot be simulated: only a lock, a path or a file for psql can, with no ring")
+        jobs.append(Simulation(side, operation, cpus))
+    say(f"simulating {len(rows)} operation(s) on {some_of(list(map(str, sizes)), 9)} CPUs")
+    traces = []
+    for outcome in tracing.simulate(jobs, options.simulation_seed, options.idle):
+        if isinstance(outcome, ServerFailure):
+            raise Failure(outcome.what_happened()) if outcome.hangs else outcome
+        traces.append(outcome)
+    each = iter(traces)
+    by_row = {row: {cpus: [next(each)] for cpus in sizes} for row in rows}
+    sections = [it for row, by_cpus in by_row.items() for it in simulation.sections_of(row, options, [], by_cpus)]
+    return {"sections": sections}, traces[-1].settings
 
 
 def _time(bench: _Bench, side: Side, rows: Sequence[Row], ours: Sequence[str]) -> int:
@@ -180,7 +205,12 @@ def main(words: list[str]) -> int:
     rows = _rows_of(options)
     needs.require_memory(options, rows, 1)
     needs.require_programs(options)
-    tracing = Tracing(programs.tracer(), needs.traces_at_once(options)) if options.counts_only else None
+    if command == "simulate" and options.simulate == []:
+        raise Failure("--simulate=none leaves tools/bench simulate nothing to do")
+    if command == "survey":
+        timing.check_survey_budget(options)
+    most_cpus = max(options.simulate or simulation.CPUS_FOR_A_CURVE) if command == "simulate" else 0
+    tracing = Tracing(programs.tracer(), needs.traces_at_once(options, most_cpus)) if options.counts_only else None
 
     custom = [f"CUSTOM_PATH={Path(os.environ['CUSTOM_PATH']).name}"] if os.environ.get("CUSTOM_PATH") else []
     heading = Heading([*custom, "tools/bench", *(word for each in settings for word in ("-c", without_paths(each)))])
@@ -188,13 +218,15 @@ def main(words: list[str]) -> int:
     if c_file := named_rows.c_file_among(options.operands):
         os.environ["CUSTOM_PATH"] = str(c_file)
     if command == "survey":
-        say(f"this will take about {options.time_budget or timing.usual_budget():.0f} s")
+        once_built = ", once all is built" * bool(options.time_budget)
+        say(f"this will take about {options.time_budget or timing.usual_budget():.0f} s{once_built}")
     with stopwatch.stopped():
         heading.command += _build_from_tree(arguments) if arguments.has("--tree") else []
     heading.command += [Path(word).name if named_rows.names_a_file(word) else word for word in options.operands]
 
     forget_connection_settings()
-    build = build_for_sandbox(find_postgres())
+    with stopwatch.stopped() if options.time_budget else contextlib.nullcontext():
+        build = build_for_sandbox(find_postgres())
     if command == "report":
         return run_in_front(
             [build.folder / "client/spinbench", command, *options.for_spinbench, "--", *options.operands]
@@ -227,4 +259,4 @@ def main(words: list[str]) -> int:
         return _time(bench, side, rows, ours)
     for file, is_for_pgbench in {row.file: bool(row.pgbench) for row in rows if row.file}.items():
         side.load(file, ours, scale * is_for_pgbench)
-    return _count(bench, side, cluster, rows, tracing)
+    return _emulate(bench, side, cluster, rows, tracing)

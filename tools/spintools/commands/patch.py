@@ -9,7 +9,7 @@ changes.  The tree is only read, and built servers are kept in a cache.
   --base REV                  the commit to apply the patches to (default HEAD)
   --vs PATCH...               another version of the patch; may be repeated
   --show-diff                 print what would be measured, and stop
-  --arch CPU,...              aarch64, ppc64le, x86_64: count under emulation
+  --arch CPU,...              aarch64, ppc64le, x86_64: count and simulate it
   --configure OPTION          for configure, on all sides; may be repeated
   --cflags FLAGS              added to -O2, on all sides (default $CFLAGS)
   -a NAME=VALUE               a server setting for the base
@@ -25,7 +25,7 @@ from pathlib import Path
 
 from spintools.analyse.ordering_text import Note
 from spintools.build.toolchain import NATIVE, Toolchain
-from spintools.commands import each_cpu, patch_building, patch_counting, patch_request, patch_servers
+from spintools.commands import each_cpu, patch_building, patch_counting, patch_request, patch_servers, patch_simulating
 from spintools.commands.patch_request import Request
 from spintools.plan import choice, timing
 from spintools.plan.blame import Broken
@@ -39,7 +39,7 @@ from spintools.system.processes import run_in_front
 
 
 def _count_on(toolchain: Toolchain, request: Request) -> list[Keys]:
-    """Goes through the stages up to the counts for another CPU.  Returns finished sections of the result."""
+    """Goes through the stages up to the simulation for another CPU.  Returns finished sections of the result."""
     cpu, sections = toolchain.architecture, []
     there = dataclasses.replace(
         request,
@@ -56,7 +56,9 @@ def _count_on(toolchain: Toolchain, request: Request) -> list[Keys]:
             scan = patch_counting.scan(there, built, sides, paths, cpu_model)
             chosen = choice.choose_rows(there.options, there.named, built.lock_choice, scan)
             counts = patch_counting.count(there, sides, chosen.rows, scan, cpu_model)
-            sections += [{**each, "cpu": f"{cpu} {variant}".strip()} for each in counts.as_sections(there.names)]
+            simulated = patch_simulating.simulate(there, built, sides, chosen.ranked, counts, cpu_model)
+            own = counts.as_sections(there.names, there.named.all()) + simulated.sections
+            sections += [{**each, "cpu": f"{cpu} {variant}".strip()} for each in own]
             request.heading.more.update(counts.as_keys(), line_size=None)
     except NothingToMeasure as nothing:
         request.heading.cpu_notes.append(Note(cpu, "summary", f"Nothing was counted. {nothing}"))
@@ -73,19 +75,22 @@ def _measure_here(request: Request, elsewhere: list[Keys]) -> int:
     scan = patch_counting.scan(request, built, sides, paths)
     chosen = choice.choose_rows(options, request.named, built.lock_choice, scan)
     counts = patch_counting.count(request, sides, chosen.rows, scan)
+    simulated = patch_simulating.simulate(request, built, sides, chosen.ranked, counts)
+    finished = simulated.sections + elsewhere
 
-    heading.about.update(chosen.about)
+    heading.about.update(chosen.describe(simulated.functions_run))
     heading.about["Method"] = choice.describe_method(options, chosen.rows, built.lock_choice, built.hides_sleeps())
     heading.rows_option = chosen.rows_option
     heading.more.update(counts.as_keys())
     if options.counts_only:
-        return _hand_over(request, sides.programs(), {"sections": counts.as_sections(request.names) + elsewhere})
+        counted = counts.as_sections(request.names, request.named.all())
+        return _hand_over(request, sides.programs(), {"sections": counted + finished})
 
     servers = patch_servers.start(request, sides, chosen.rows)
     fault_file, spent = scratch.folder() / "fault.json", request.stopwatch.seconds()
     plan = {
         **servers.as_plan(chosen.rows, request.names, counts.traces),
-        "sections": elsewhere,
+        "sections": finished,
         "time_budget": timing.budget_for_patch(options, spent, chosen.rows, len(request.names)),
         "spent_seconds": spent,
         "fault_file": str(fault_file),

@@ -2,14 +2,16 @@
 
 import contextlib
 import dataclasses
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from spintools.analyse import files, machine_code, structs
+from spintools.analyse import cpus, files, machine_code, structs
 from spintools.analyse.locks import LockFindings, examine_locks
 from spintools.analyse.machine_code import CodeChanges, Symbol
+from spintools.analyse.traces import Watched
 from spintools.build.builds import ENTRY_BYTES, BaseBuild, PatchedBuild, ServerBuild
 from spintools.build.installation import find_postgres
 from spintools.build.module import ModuleBuild, build_for_sandbox
@@ -41,6 +43,10 @@ class Built:
 
     def symbols(self) -> list[Symbol]:
         return sorted({symbol for each in self.code for symbol in each.symbols})
+
+    def watched(self) -> list[Watched]:
+        """The changed functions, for a trace of each server."""
+        return [Watched(), *(Watched({each.name for each in code.symbols}, code.holders) for code in self.code)]
 
     def hides_sleeps(self) -> bool:
         return "HAVE_S_LOCK_CALL" in self.locks.forgone and "s_lock" in self.locks.changed
@@ -112,14 +118,24 @@ def _require_changed_code(request: Request, prepared: each_cpu.Prepared, is_link
     if uncompared := files.not_compared(paths):
         request.heading.about["Not examined"] = f"{some_of(uncompared)}; the server's own machine code is the same"
         return
+    here = request.build_options.toolchain.architecture
+    if others := [cpu for cpu in cpus.with_changed_code(request.heading.cpu_notes) if cpu != here]:
+        command = shlex.join([*request.heading.command, "--arch", ",".join(others)])
+        raise NothingToMeasure(
+            f"The patch changes the code for {some_of(others)} only, as shown below; for {here} the server compiles "
+            f"to the same machine code. To count and simulate it there, run: {command}"
+        )
     raise NothingToMeasure(
         f"The patch changes {some_of(paths)}, but the server compiles to the same machine code for "
-        f"{request.build_options.toolchain.architecture}. So the change is compiled out for that CPU or these options, "
+        f"{here}. So the change is compiled out for that CPU or these options, "
         "or alters only comments. If it has to be switched on, use --configure or --cflags."
     )
 
 
-def _describe(built: Built, heading: handover.Heading) -> None:
+def _describe(built: Built, request: Request) -> None:
+    heading = request.heading
+    if with_code := {machine_code.source_of(symbol.object_file) for symbol in built.symbols()}:
+        heading.about["Changes"] = request.describe_changes(with_code)
     functions = dict.fromkeys([*sorted(built.locks.changed_functions), *(symbol.name for symbol in built.symbols())])
     heading.more["changed_functions"] = list(functions)[:_MOST_CHANGED_FUNCTIONS]
     if not_examined := sum(each.objects_not_examined for each in built.code):
@@ -174,7 +190,7 @@ def build(request: Request) -> Built:
         built = Built(
             locks, lock_choice, [base, *patched], code, modules, _lock_copies(locks, lock_choice.rows, request)
         )
-        _describe(built, request.heading)
+        _describe(built, request)
         return built
 
 

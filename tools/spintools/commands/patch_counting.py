@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from spintools.analyse.traces import Trace, Watched
+from spintools.analyse.traces import Trace
 from spintools.build import programs
 from spintools.commands.patch_building import Built
 from spintools.commands.patch_request import Request
@@ -36,17 +36,17 @@ class Counts:
         keys = {"traced_workers": self.workers, "line_size": self.line_size}
         return {**keys, "environment": {**environment, "server_settings": settings}}
 
-    def as_sections(self, versions: Sequence[str]) -> list[Keys]:
-        """Several rows of a lock count the same operation, and the first stands for all."""
+    def as_sections(self, versions: Sequence[str], named: Sequence[Row]) -> list[Keys]:
+        """Several rows of a lock may count the same operation.  Unless they were named, the first stands for all."""
         first = {id(traces[0]): row for row, traces in reversed(self.traces.items())}.values()
-        rows = [row for row in self.traces if row in first]
+        rows = [row for row in self.traces if row in first or row in named]
         if not rows:
             raise Failure("nothing could be counted: the tracer cannot follow a ring's messages, or new connections")
         return [section for row in rows for section in handover.counted_sections(row, versions, self.traces[row])]
 
 
 def _tracing(request: Request, cpu_model: str) -> Tracing:
-    tracer = dataclasses.replace(programs.tracer(request.build_options.toolchain), cpu_model=cpu_model)
+    tracer = programs.tracer(request.build_options.toolchain, cpu_model)
     return Tracing(tracer, needs.traces_at_once(request.options))
 
 
@@ -64,24 +64,28 @@ def scan(request: Request, built: Built, sides: Sides, paths: Paths, cpu_model: 
     rows = [path_row(path.name) for path in paths.candidates]
     rows += [] if options.dry_run else request.named.paths + request.named.pgbench
     wanted = {row.name: it for row in rows if (it := operation_of(row, sides.apart[0], options, is_scan=True))}
-    watched = [Watched(), *(Watched({each.name for each in code.symbols}, code.holders) for code in built.code)]
     try:
         traces = (
-            _tracing(request, cpu_model).scan(list(zip(sides.apart, watched)), list(wanted.values())) if wanted else []
+            _tracing(request, cpu_model).scan(list(zip(sides.apart, built.watched())), list(wanted.values()))
+            if wanted
+            else []
         )
         return Scan(paths.changed, paths.available, paths.candidates, dict(zip(wanted, traces)))
     except Failure as failure:
         return Scan(paths.changed, paths.available, paths.candidates, {}, _go_on_without(failure, request))
 
 
+def runs_of(row: Row, request: Request, sides: Sides) -> list[tuple[Side, Row]]:
+    """Where the base and each version run the row, and under which name."""
+    if not (row.is_in_one_server and sides.together):
+        return [(side, row) for side in sides.apart]
+    copies = handover.lock_copies(row, request.side_count)
+    return [(sides.together, dataclasses.replace(row, runs=copy)) for copy in copies]
+
+
 def _jobs_for(row: Row, request: Request, sides: Sides) -> list[tuple[Side, Operation]]:
     """Empty if the row cannot be counted."""
-    runs = [(side, row) for side in sides.apart]
-    if row.is_in_one_server and sides.together:
-        runs = [
-            (sides.together, dataclasses.replace(row, runs=copy))
-            for copy in handover.lock_copies(row, request.side_count)
-        ]
+    runs = runs_of(row, request, sides)
     return [(side, operation) for side, own in runs if (operation := operation_of(own, side, request.options))]
 
 

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Optional
@@ -52,6 +52,13 @@ class Request:
 
     def changed_paths(self) -> list[str]:
         return sorted({path for change in self.changes for path in change.paths()})
+
+    def describe_changes(self, with_changed_code: Collection[str] = ()) -> str:
+        """Names the files whose machine code has changed, if any of the patch's own has."""
+        paths, hashes = self.changed_paths(), ", ".join(change.identity() for change in self.changes)
+        named = [path for path in paths if path in with_changed_code] or paths
+        rest = len(paths) - len(named)
+        return some_of(named) + f", beside {rest} other file{'s' * (rest > 1)}" * bool(rest) + f" (hash {hashes})"
 
     def builds_on(self, base: BaseBuild, held: contextlib.ExitStack) -> list[PatchedBuild]:
         """Of each version.  They and the base are ours to fill for as long as "held" lasts."""
@@ -212,8 +219,7 @@ def _describe(request: Request) -> dict[str, str]:
     paths = request.changed_paths()
     about = {"Base": request.changes[0].base.describe(), **_sources(request)}
     if paths:
-        hashes = ", ".join(change.identity() for change in request.changes)
-        about["Changes"] = f"{some_of(paths)} (hash {hashes})"
+        about["Changes"] = request.describe_changes()
     if left_out := [each for change in request.changes for each in change.left_out]:
         about["Left out"] = "; ".join(dict.fromkeys(left_out))
     if files.in_the_server(paths):

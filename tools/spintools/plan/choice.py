@@ -1,15 +1,17 @@
 """What to measure for a patch, and on which servers.  Nothing here runs anything."""
 
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Optional
 
 from spintools.analyse.locks import LockFindings
 from spintools.analyse.machine_code import Symbol
 from spintools.analyse.traces import Trace
+from spintools.plan import timing
 from spintools.plan.named_rows import NamedRows, check_workload_suits_paths
 from spintools.plan.options import Options
-from spintools.plan.path_choice import choose_paths, file_of
+from spintools.plan.path_choice import choose_paths, file_of, runs_only_in_a_wait
 from spintools.plan.rows import LOCK_ROWS, LWLOCK, RING, SUBJECTS, Row, ServerPath, path_row
 from spintools.system.console import Failure, some_of
 
@@ -18,6 +20,18 @@ LOCK_LAYOUTS = 32
 
 # A control pairs the base's instances off, and needs two pairs for an interval.
 INSTANCES_FOR_A_CONTROL = 4
+
+# By default, in the table of timings.
+_MOST_LINES = 10
+_FEWEST_LOCK_ROWS, _MOST_LOCK_ROWS = 3, 6
+
+# The locks' rows, the most telling first.  Those in which workers sleep or share a CPU are seldom decided.
+_FOR_ANY_CODE = (
+    "spin_short lw_readers lw_read_50 spin_alone lw_alone ring_full ring_one lw_alone_read spin_no_work lw_short"
+)
+_FOR_WAITING_CODE = (
+    "spin_short lw_read_50 lw_readers lw_short spin_no_work spin_alone lw_alone spin_long lw_long spin_crowded"
+)
 
 _HOW_TO_SUPPLY = (
     "Supply a workload that runs it: --with my.sql repeats the file's last statement, --with my.c repeats a C function "
@@ -34,13 +48,27 @@ class LockChoice:
     rows: list[Row]  # of the locks and the ring, with their controls
     why_two_servers: str  # empty if the locks' copies take turns in the base's server
     why_patched_servers: str  # empty if none need be built
+    changed_functions: Collection[str] = ()
 
 
 @dataclass(frozen=True)
 class Choice:
     rows: list[Row]
-    about: dict[str, str]  # lines for the report's head
-    rows_option: Optional[str] = None  # that gives the same rows on any machine, if a scan has chosen some
+    ranked: list[Row]  # the same without the controls, those that run the changed code most first
+    not_run: list[str]  # changed functions
+    left_out: list[str]  # rows that run changed code too
+    rows_option: Optional[str] = None  # that gives the same rows on any machine, if we have chosen some
+
+    def describe(self, run_in_simulation: Collection[str]) -> dict[str, str]:
+        """Lines for the report's head."""
+        about = {}
+        if not_run := [function for function in self.not_run if function not in run_in_simulation]:
+            them = "them" if not_run[1:] else "it"
+            about["Not run"] = f"{some_of(not_run, 6)} (changed, but no row was seen to run {them})"
+        if self.left_out:
+            runs = "run" if self.left_out[1:] else "runs"
+            about["Other rows"] = f"{some_of(self.left_out, 8)} also {runs} changed code; see --rows"
+        return about
 
 
 def _can_show_the_change(row: Row, options: Options, server_files: Sequence[str]) -> bool:
@@ -103,7 +131,7 @@ def choose_lock_rows(
         why_patched = why_two or "the rows of the locks do not run all that the patch changes"
     if options.profiles and not why_patched:
         raise Failure("--profile needs two servers; add --pgbench or --two-servers")
-    return LockChoice(rows, why_two, why_patched)
+    return LockChoice(rows, why_two, why_patched, locks.changed_functions)
 
 
 def changes_for_paths(symbols: Sequence[Symbol], locks: LockFindings, lock_choice: LockChoice) -> list[Symbol]:
@@ -142,26 +170,60 @@ class Scan:
     why_no_traces: str = ""
 
 
+def _lines_of(rows: Sequence[Row]) -> int:
+    """In the table of timings, with the controls that the rows bring."""
+    kinds = dict.fromkeys(row.subject for row in rows)
+    return sum(timing.level_count(row) for row in rows) + len(kinds)
+
+
+def _most_telling_lock_rows(rows: Sequence[Row], changed_functions: Collection[str]) -> list[Row]:
+    only_waits = bool(changed_functions) and all(map(runs_only_in_a_wait, changed_functions))
+    order = (_FOR_WAITING_CODE if only_waits else _FOR_ANY_CODE).split()
+    return sorted(rows, key=lambda row: order.index(row.name) if row.name in order else len(order))
+
+
+def _within_limit(locks: Sequence[Row], paths: Sequence[Row], statement: Sequence[Row]) -> list[Row]:
+    """Takes locks' rows and paths in turn, as far as there is room.  Rows that share less time are less precise."""
+    rows = [*locks[:_FEWEST_LOCK_ROWS], *paths[:1], *statement]
+    more = itertools.zip_longest(paths[1:], locks[_FEWEST_LOCK_ROWS:_MOST_LOCK_ROWS])
+    for row in filter(None, itertools.chain.from_iterable(more)):
+        if row not in rows and _lines_of([*rows, row]) <= _MOST_LINES:
+            rows.append(row)
+    return rows
+
+
 def choose_rows(options: Options, named: NamedRows, lock_choice: LockChoice, scan: Scan) -> Choice:
     picked = choose_paths(scan.changed, scan.candidates, scan.traces, [row.name for row in named.paths + named.pgbench])
     meanings = {path.name: path.stands_for for path in scan.available}
-    chosen = [path_row(path.name) for path in scan.candidates if path.name in picked.chosen]
-    paths = [replace(row, stands_for=row.stands_for or meanings.get(row.name)) for row in chosen + named.paths]
-    if paths:
+    own = [replace(row, stands_for=row.stands_for or meanings.get(row.name)) for row in named.paths]
+    ours = [path_row(name, meanings[name]) for name in picked.ranked]
+    locks = [row for row in lock_choice.rows if not row.is_control]
+    wanted = [*locks, *ours]
+    if not options.rows:
+        statement = [path_row(name, meanings[name]) for name in picked.statement]
+        locks = _most_telling_lock_rows(locks, lock_choice.changed_functions)
+        wanted = _within_limit(locks, ours[: picked.worth_timing], statement)
+    lock_rows = [
+        row
+        for it in SUBJECTS
+        for row in _with_control([r for r in lock_choice.rows if r in wanted and r.subject is it], options)
+    ]
+    paths = [row for row in dict.fromkeys([*ours, *wanted]) if row in wanted and not row.subject]
+    if paths + own:
         check_workload_suits_paths(options)
-    rows = [*lock_choice.rows, *_with_control(paths, options), *named.pgbench]
+    rows = [*lock_rows, *_with_control(paths + own, options), *named.pgbench]
     if not rows:
         raise NothingToMeasure(_why_no_rows(scan.changed, scan.why_no_traces))
 
-    about = {}
-    if picked.not_run and not (scan.why_no_traces and paths) and not options.dry_run:
-        them = "them" if picked.not_run[1:] else "it"
-        about["Not run"] = f"{some_of(picked.not_run, 6)} (changed, but no row was seen to run {them})"
-    if picked.left_out:
-        runs = "run" if picked.left_out[1:] else "runs"
-        about["Other rows"] = f"{some_of(picked.left_out, 5)} also {runs} changed code; see --rows"
-    names = [row.name for row in lock_choice.rows + chosen if not row.is_control]
-    return Choice(rows, about, f"--rows={','.join(names)}" if chosen else None)
+    knows_what_runs = not (scan.why_no_traces and paths + own) and not options.dry_run
+    names = [row.name for row in lock_rows + paths if not row.is_control]
+    return Choice(
+        rows,
+        ranked=[*own, *(row for row in locks if row in wanted), *paths],
+        not_run=picked.not_run([row.name for row in paths + own + named.pgbench]) if knows_what_runs else [],
+        left_out=[row.name for row in [*locks, *ours] if row not in wanted],
+        rows_option=f"--rows={','.join(names)}" if paths else None,
+    )
 
 
 def describe_method(options: Options, rows: Sequence[Row], lock_choice: LockChoice, hides_sleeps: bool) -> str:

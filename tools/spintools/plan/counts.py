@@ -10,7 +10,7 @@ from spintools.plan import c_lists, needs
 from spintools.plan.options import Options
 from spintools.plan.rows import Row
 from spintools.servers.instances import Side
-from spintools.servers.tracing import Operation
+from spintools.servers.tracing import SCAN_WORKERS, Operation
 
 _MOST_FUNCTIONS = 20
 _MOST_SPOTS = int(c_lists.number("client/result/result.h", "MAX_SPOTS_PER_SECTION")) // 2
@@ -25,19 +25,24 @@ _MOST_DOUBTED_SHARE = c_lists.number("src/common/figures.c", "MOST_DOUBTED_SHARE
 _MOST_DOUBTED_AMOUNT = c_lists.number("src/common/figures.c", "MOST_DOUBTED_AMOUNT")
 
 
-def operation_of(row: Row, side: Side, options: Options, is_scan: bool = False) -> Optional[Operation]:
-    """None if the tracer cannot follow it.  A lock is counted in the mode that it takes most."""
+def fields_of(row: Row, options: Options) -> dict[str, list[str]]:
+    """Of its workload, as far as they are not the defaults.  The user's options may give lists."""
     fields = {name: [value] for name, value in re.findall(r"(\w+)=(\S+)", row.fields or "")}
-    fields.update({} if row.pgbench else options.workload)
-    modes = {float(share) > 50 for share in fields.get("shared_pct", ["0"])}
+    return {**fields, **({} if row.pgbench else options.workload)}
+
+
+def operation_of(row: Row, side: Side, options: Options, is_scan: bool = False) -> Optional[Operation]:
+    """None if the tracer cannot follow it.  Of a lock's workload, only the share of readers bears on its counts."""
+    fields = fields_of(row, options)
+    shares = set(map(float, fields.get("shared_pct", ["0"])))
     if row.is_control or (row.pgbench and row.pgbench.connects_anew):
         return None
-    if fields.get("pattern", ["tight"])[0].strip().lower() != "tight" or len(modes) > 1:
+    if fields.get("pattern", ["tight"])[0].strip().lower() != "tight" or len(shares) > 1:
         return None
     return Operation(
-        needs.settings_for_tracing(options, row, side, is_scan),
+        needs.settings_for_tracing(options, row, side, SCAN_WORKERS if is_scan else options.traced_workers, is_scan),
         row.runs,
-        "shared_pct=100" if True in modes else None,
+        f"think_ns=0 shared_pct={shares.pop():g}",
         row.file,
         row.pgbench.words if row.pgbench else (),
         row.server_options,
@@ -50,6 +55,8 @@ def relative_changes(base: Trace, patched: Trace) -> float:
     in_library = after["library_instructions"] - before["library_instructions"]
     for name in _LEAST_CHANGE.keys() & before.keys():
         change = news = abs(after[name] - before[name])
+        if "line" in name and before["draws_lots"] != after["draws_lots"]:
+            continue
         if name == "instructions" and abs(in_library) <= _MOST_BY_ADDRESSES * before["library_instructions"]:
             news = min(change, abs(after[name] - before[name] - in_library))
         doubt = max(_MOST_DOUBTED_SHARE * before[name], _MOST_DOUBTED_AMOUNT)
@@ -91,16 +98,15 @@ def _function_changes(base: Trace, patched: Trace) -> dict[str, str]:
     return dict(list(texts.items())[:_MOST_FUNCTIONS])
 
 
+def as_spots(findings: Sequence[Finding], **keys: float) -> list[Finding]:
+    return [{**{key: it for key, it in each.items() if it != ""}, **keys} for each in findings]
+
+
 def details_of(pair: Sequence[Trace], with_spots: bool = True) -> dict[str, object]:
     """As keys of a result's section.  The pair may lack its candidate."""
-
-    def on_side(side: int, findings: Sequence[Finding]) -> list[Finding]:
-        return [{**{key: it for key, it in each.items() if it != ""}, "side": side} for each in findings]
-
-    spots, busy = [], []
+    spots = []
     for side, trace in enumerate(pair):
         frequent = [spot for spot in trace.spots if float(spot["times"]) >= _LEAST_TIMES and with_spots]
-        spots += on_side(side, frequent[: _MOST_SPOTS - len(trace.busy)])
-        busy += on_side(side, trace.busy)
+        spots += as_spots(frequent[:_MOST_SPOTS], side=side)
     changes = _function_changes(*pair) if pair[1:] else {}
-    return {"spots": spots, "busy": busy, "count_functions": list(changes), "count_changes": list(changes.values())}
+    return {"spots": spots, "count_functions": list(changes), "count_changes": list(changes.values())}

@@ -10,7 +10,6 @@ from spintools.plan import c_lists
 from spintools.plan.options import MOST_INSTANCES, Options
 from spintools.plan.rows import Row
 from spintools.servers.instances import Side
-from spintools.servers.tracing import SCAN_WORKERS
 from spintools.system import packages, scratch
 from spintools.system.console import Failure, as_text
 from spintools.system.processes import capture, cpu_count, have, telling_lines
@@ -99,21 +98,30 @@ def settings_for_instances(options: Options, rows: Sequence[Row]) -> list[str]:
     ]
 
 
-def settings_for_tracing(options: Options, row: Row, side: Side, is_scan: bool) -> tuple[str, ...]:
+def settings_for_tracing(
+    options: Options, row: Row, side: Side, workers: int, is_scan: bool = False
+) -> tuple[str, ...]:
     """Counts must not depend on the machine: a strong lock, for one, looks at every process slot.
 
     With no slot to spare, the workers get the same places in the process array every time.  A parallel query then has
     no helpers either, which would take a different share of its work in every run.  They get slots only where the
     session forces a query into a helper, and in a scan, which counts nothing and only notes which functions run.
     """
-    workers = SCAN_WORKERS if is_scan else options.traced_workers
     is_users = bool(row.file or row.pgbench) or row.runs.lower().startswith("sql:")
     is_forced = side.files[row.file].forces_helpers if row.file else re.search("_parallel_(query|mode)", row.runs)
     slots = (0 if row.pgbench else workers) + _HELPER_SLOTS * bool(is_forced or (is_scan and is_users))
     connections = max(100, workers + 8 if row.pgbench else 0) + (0 if is_scan else options.idle)
     buffers = _buffers_mb(options, [row]) if row.pgbench else _OWN_TABLES_MB if is_users else 32
     own = [f"shared_buffers={buffers}MB", f"max_connections={connections}", f"max_worker_processes={slots}"]
-    return (*own, "huge_pages=off", "jit=off", *_SMALL_WAL, *_STATISTICS, *_NO_BACKGROUND_WORK)
+    return (
+        *own,
+        "huge_pages=off",
+        "jit=off",
+        "timing_clock_source=system",
+        *_SMALL_WAL,
+        *_STATISTICS,
+        *_NO_BACKGROUND_WORK,
+    )
 
 
 def available_memory_mb() -> float:
@@ -128,12 +136,12 @@ def available_memory_mb() -> float:
     return min(math.inf, 1024 * number_in("/proc/meminfo", "MemAvailable:"), in_container) / 1e6
 
 
-def _traced_server_mb(options: Options) -> float:
-    return 200 + _TRACED_BACKEND_MB * (options.traced_workers + options.idle)
+def _traced_server_mb(options: Options, workers: int) -> float:
+    return 200 + _TRACED_BACKEND_MB * (workers + options.idle)
 
 
-def traces_at_once(options: Options) -> int:
-    return int(min(available_memory_mb() / _traced_server_mb(options), cpu_count()))
+def traces_at_once(options: Options, workers: int = 0) -> int:
+    return int(min(available_memory_mb() / _traced_server_mb(options, workers or options.traced_workers), cpu_count()))
 
 
 def instances_for(options: Options, sides: int, installations: int = 1) -> int:
@@ -172,7 +180,7 @@ def require_memory(options: Options, rows: Sequence[Row], sides: int) -> None:
     needed += min(servers, sides) * busy * (_BUSY_BACKEND_MB + buffers * _PAGE_TABLE_SHARE)
     advice = "lower --idle or --instances" if options.idle else "lower --instances, --scale, --workers or --clients"
     if options.counts_only:
-        needed, advice = _traced_server_mb(options), "lower --idle or --traced-workers"
+        needed, advice = _traced_server_mb(options, options.traced_workers), "lower --idle or --traced-workers"
     if needed > (available := available_memory_mb()):
         raise Failure(
             f"this needs about {needed / 1000:.1f} GB of memory, and {available / 1000:.1f} GB are available; {advice}"

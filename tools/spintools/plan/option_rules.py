@@ -50,8 +50,9 @@ _OF_THE_TOOLS = [
         "rows of pgbench: read-only and track-planning, or name those, pipelined, tpcb-like or connect",
         if_bare="read-only,track-planning",
     ),
-    Rule("counts-only", "", "patch", "count instructions and cache lines, time nothing"),
+    Rule("counts-only", "", "patch", "count and simulate, but time nothing"),
     Rule("traced-workers", "N", _TRACING, "workers whose cache lines are counted (default 16)"),
+    Rule("simulate", "N,...", "patch simulate", "simulated CPUs, from 2 to 256, or none (default 8,96)"),
     Rule("two-servers", "", "patch", "build the patched server even if one would do"),
     Rule("instances", "N", "ab patch", "clusters for each side (16; pgbench: 12; tools/ab: 6)"),
     Rule("scale", "N", f"ab {_TRACING}", "of pgbench's tables (default: the CPUs, from 10 to 100)"),
@@ -67,7 +68,7 @@ def all_rules() -> list[Rule]:
         )
         if group != "HELP_NONE"
     ]
-    timing = next(rule.commands for rule in listed if rule.name == "duration")
+    timing = next(rule.commands for rule in listed if rule.name == "duration") + " simulate"
     fields = [
         Rule(name.replace("_", "-"), "on|off", timing, meaning, WORKLOAD, if_bare="on")
         if kind == "BOOL"

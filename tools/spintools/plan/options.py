@@ -16,6 +16,7 @@ from spintools.system.console import Failure, printable
 _SECONDS_IN = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 
 MOST_INSTANCES = int(c_lists.number("client/plan/options.h", "MAX_INSTANCES"))
+_MOST_EMULATED = c_lists.number("src/common/trace_marks.h", "MOST_TRACED_WORKERS")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Options:
     instances: int
     scale: int
     traced_workers: int
+    simulate: Optional[list[int]]  # the numbers of CPUs, if they are given
+    simulation_seed: int
 
     workers: list[int]
     clients: list[int]
@@ -110,6 +113,11 @@ def _whole_number(name: str, text: str, least: float, most: float) -> int:
     return int(text)
 
 
+def _simulated_cpus(text: str) -> list[int]:
+    sizes = [] if text.strip().lower() == "none" else text.split(",")
+    return sorted({_whole_number("simulate", size, 2, _MOST_EMULATED) for size in sizes})
+
+
 def read_options(command: str, words: Sequence[str], kept: Collection[str] = ()) -> Options:
     """The options named in "kept" stay among the operands, for the tool to read in their order."""
     end = words.index("--") if "--" in words else len(words)
@@ -147,13 +155,13 @@ def read_options(command: str, words: Sequence[str], kept: Collection[str] = ())
         set_up=last.get("set-up", ""),
         recipes=last["pgbench"].split(",") if "pgbench" in last else [],
         pgbench=pgbench,
-        counts_only="counts-only" in last or command in ("counts", "sharing"),
+        counts_only="counts-only" in last or command in ("counts", "sharing", "simulate"),
         two_servers="two-servers" in last,
         instances=number("instances", 1, MOST_INSTANCES),
         scale=number("scale", 1, 99999),
-        traced_workers=number(
-            "traced-workers", 1, c_lists.number("src/common/trace_marks.h", "MOST_TRACED_WORKERS"), 16
-        ),
+        traced_workers=number("traced-workers", 1, _MOST_EMULATED, 16),
+        simulate=_simulated_cpus(last["simulate"]) if "simulate" in last else None,
+        simulation_seed=number("seed", 0, usual=1),
         workers=numbers("workers"),
         clients=numbers("clients"),
         idle=number("idle", 0, c_lists.number("client/plan/options.h", "MAX_IDLE")),

@@ -19,9 +19,10 @@ from spintools.analyse.traces import Trace
 from spintools.plan.counts import relative_changes
 from spintools.plan.rows import ServerPath
 
-# Each is timed at two worker counts.  There may be two more where it takes them to run every changed function.
-_MOST_PATHS = 4
-_MOST_NEEDED_PATHS = 6
+_STATEMENTS = ("sql_select", "sql_update", "sql_insert")
+
+# The paths that a statement comes to only if it writes.
+_FOR_WRITERS = re.compile("wal_|xact_|_commits|_exclusive|_extend|lock_queue")
 
 _WEIGHT_OF_CODE = 0.1
 
@@ -37,16 +38,28 @@ _UNTRACEABLE = re.compile(
 )
 
 
-class PathChoice(NamedTuple):
-    chosen: list[str]
-    left_out: list[str]  # these run changed code too
-    not_run: list[str]  # the changed functions that no row was seen to run
-
-
 class _Weighed(NamedTuple):
     name: str
     weight: float
     shares: dict[str, float]  # of its instructions, for each changed function that it runs
+
+
+class PathChoice(NamedTuple):
+    ranked: list[str]  # all that run changed code
+    worth_timing: int  # so many of the first; the others would only dilute the change
+    statement: list[str]  # the path through a whole SQL statement that is nearest to the first, if there is a first
+    changed: Sequence[Symbol]
+    weighed: Mapping[str, _Weighed]
+
+    def not_run(self, rows: Sequence[str]) -> list[str]:
+        """The changed functions that none of these rows was seen to run."""
+        measured = [self.weighed[name] for name in rows]
+        functions = dict.fromkeys(symbol.name for symbol in self.changed if symbol.is_function)
+        return [function for function in functions if not _largest_share(measured, function)]
+
+
+def runs_only_in_a_wait(function: str) -> bool:
+    return function == "s_lock" or bool(_UNTRACEABLE.search(function))
 
 
 def file_of(symbol: Symbol) -> str:
@@ -104,11 +117,8 @@ def choose_paths(
     by_file = list(dict.fromkeys(by_file))
     needed = _needed_to_run_all(paths)
     heavy = [path.name for path in paths if path.weight > 0 and path.weight >= _LEAST_WEIGHT * paths[0].weight]
-    ranked = list(dict.fromkeys([*needed, *by_file[:2], *heavy, *by_file]))
-    room = max(_MOST_PATHS, min(len(needed), _MOST_NEEDED_PATHS))
-    measured = [weighed[name] for name in [*ranked[:room], *named]]
-    return PathChoice(
-        chosen=ranked[:room],
-        left_out=ranked[room:] + [path.name for path in paths if path.weight > 0 and path.name not in ranked],
-        not_run=list(dict.fromkeys(s.name for s in changed if s.is_function and not _largest_share(measured, s.name))),
-    )
+    telling = list(dict.fromkeys([*needed, *by_file[:2], *heavy, *by_file]))
+    ranked = list(dict.fromkeys([*telling, *(path.name for path in paths if path.weight > 0)]))
+    nearest = [_STATEMENTS[bool(_FOR_WRITERS.search(name))] for name in ranked[:1]]
+    statements = [name for name in [*ranked, *nearest] if name in _STATEMENTS and name in source_files]
+    return PathChoice(ranked, len(telling), statements[:1], changed, weighed)

@@ -12,6 +12,8 @@ from spintools.system.processes import cpu_count
 _USUAL_SECONDS = 115
 _LEAST_MEASURING_SECONDS = 70
 
+_LEAST_SURVEY_SECONDS = 15
+
 # A patch's rows get at least so much for each worker count.
 _SECONDS_IN_ONE_SERVER = 5
 _SECONDS_ON_TWO_SERVERS = 7
@@ -21,7 +23,7 @@ _LEAST_PGBENCH_SECONDS = 8
 _PROFILE_SECONDS = 20
 
 
-def _level_count(row: Row) -> int:
+def level_count(row: Row) -> int:
     """As levels_for() in client/experiment/rows.c will find them."""
     return sum((cpu_count() >= 16) + (cpu_count() >= 64) if level == "between" else 1 for level in row.levels.split())
 
@@ -29,8 +31,7 @@ def _level_count(row: Row) -> int:
 def usual_budget(spent: float = 0, rows: Sequence[Row] = (), versions: int = 1) -> float:
     """Many CPUs take longer to start each round."""
     each = [
-        _level_count(row) * (_SECONDS_IN_ONE_SERVER if row.is_in_one_server else _SECONDS_ON_TWO_SERVERS)
-        for row in rows
+        level_count(row) * (_SECONDS_IN_ONE_SERVER if row.is_in_one_server else _SECONDS_ON_TWO_SERVERS) for row in rows
     ]
     measuring = max(sum(each), _LEAST_MEASURING_SECONDS)
     return max(_USUAL_SECONDS, spent + measuring) + 2 * max(cpu_count() - 16, 0) + measuring / 2 * (versions - 1)
@@ -41,6 +42,12 @@ def budget_for_patch(options: Options, spent: float, rows: Sequence[Row], versio
     if options.sets_own_time or options.workload_count() > 1 or any(row.pgbench for row in rows):
         return 0
     return usual_budget(spent, rows, versions)
+
+
+def check_survey_budget(options: Options) -> None:
+    """Before anything is built.  The budget does not cover the build."""
+    if 0 < options.time_budget < _LEAST_SURVEY_SECONDS:
+        raise Failure(f"--time-budget is too short: the survey needs at least {_LEAST_SURVEY_SECONDS} s")
 
 
 def check_time_budget(options: Options, rows: Sequence[Row], sides: int) -> None:

@@ -1,22 +1,24 @@
-"""Runs a server under the tracer, with workers that take turns at some locks or paths, or with pgbench."""
+"""Runs a server under the tracer or the simulator, with workers at some locks or paths, or with pgbench."""
 
 import contextlib
 import dataclasses
 import os
+import queue
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Optional
+from typing import NamedTuple, Optional, Union
 
-from spintools.analyse.traces import Trace, Watched, read_traces
+from spintools.analyse.traces import Finding, Trace, Watched, read_traces
 from spintools.build.programs import Tracer
 from spintools.servers.cluster import Cluster
 from spintools.servers.instances import Side
 from spintools.servers.spinbench import spinbench_with
 from spintools.servers.sql_files import SqlFile
 from spintools.system.console import Failure, as_text, say
-from spintools.system.processes import Job, give_to_server_user, in_parallel, run
+from spintools.system.processes import Job, Word, give_to_server_user, in_parallel, run
 
 SCAN_WORKERS = 4
 
@@ -53,6 +55,35 @@ class _Turns(NamedTuple):
     workers: int
     laps: int
     idle: int = 0
+    seed: Optional[int] = None  # with one, the workers are simulated CPUs
+    is_scan: bool = False
+
+
+class ServerFailure(Failure):
+    """A server has failed under a plugin."""
+
+    def __init__(self, failure: Failure, log: str, hangs: list[Finding]) -> None:
+        super().__init__(*failure.args)
+        self.log, self.hangs = log, hangs
+
+    def what_happened(self) -> str:
+        if not self.hangs:
+            error = re.search(r"(?:ERROR|error): +(?:ERROR: +)?(.*)", str(self))
+            return error[1] if error else str(self).partition(":\n")[0]
+        spot = self.hangs[0]
+        place = spot["lock"] or spot["name"] or spot["region"]
+        return f"it hangs: {spot['times']:.0f} of its CPUs wait for ever at {place}, in {spot['function']}"
+
+
+class Simulation(NamedTuple):
+    side: Side
+    operation: Operation
+    cpus: int
+    watched: Watched = Watched()
+
+
+# A simulation has one of these to itself.
+_real_cpus: "queue.SimpleQueue[int]" = queue.SimpleQueue()
 
 
 @dataclass(frozen=True)
@@ -93,11 +124,28 @@ class Tracing:
         jobs = [(side, group, watched) for group in groups for side, watched in sides]
         by_operation: dict[Operation, list[Trace]] = {each: [] for each in operations}
         for job, traces in zip(
-            jobs, in_parallel(lambda job: self._trace(*job, _Turns(SCAN_WORKERS, _SCAN_LAPS)), jobs)
+            jobs, in_parallel(lambda job: self._trace(*job, _Turns(SCAN_WORKERS, _SCAN_LAPS, is_scan=True)), jobs)
         ):
             for operation, trace in zip(job[1], traces):
                 by_operation[operation].append(trace)
         return [by_operation[each] for each in operations]
+
+    def simulate(self, jobs: Sequence[Simulation], seed: int, idle: int) -> list[Union[Trace, ServerFailure]]:
+        """The largest go first, so that none is left to run alone."""
+
+        def simulate_one(job: Simulation) -> Union[Trace, ServerFailure]:
+            try:
+                return self._trace(job.side, [job.operation], job.watched, _Turns(job.cpus, 2, idle, seed))[0]
+            except ServerFailure as failure:
+                return failure
+
+        if not self.at_once:
+            raise Failure(f"there is too little memory to simulate {max(job.cpus for job in jobs)} CPUs")
+        for cpu in os.sched_getaffinity(0) if _real_cpus.empty() else ():
+            _real_cpus.put(cpu)
+        order = sorted(range(len(jobs)), key=lambda number: -jobs[number].cpus)
+        outcomes = dict(zip(order, in_parallel(simulate_one, [jobs[number] for number in order], self.at_once)))
+        return [outcomes[number] for number in range(len(jobs))]
 
     def _trace(self, side: Side, operations: Sequence[Operation], watched: Watched, turns: _Turns) -> list[Trace]:
         question = self.tracer, operations, sorted(watched.functions), sorted(watched.holders), turns
@@ -117,33 +165,48 @@ class Tracing:
         cluster.query(_AWAIT_WRITERS, _signal_writers("STOP"))
         try:
             command = spinbench_with(plan, cluster.programs, "trace", *words, f"--idle={turns.idle}")
-            return run(command, "the server fails under the tracer").partition("\n")[0]
+            return run(command, "the server fails under emulation").partition("\n")[0]
         finally:
             with contextlib.suppress(Failure):
                 cluster.query(_signal_writers("CONT"))
 
+    @contextlib.contextmanager
+    def _runner(self, stream: Path, turns: _Turns) -> Iterator[list[Word]]:
+        if turns.seed is None:
+            yield self.tracer.runner("tracer", stream=stream)
+            return
+        real_cpu = _real_cpus.get()
+        try:
+            yield self.tracer.runner("simulator", stream=stream, seed=turns.seed, real_cpu=real_cpu)
+        finally:
+            _real_cpus.put(real_cpu)
+
     def _trace_anew(self, side: Side, operations: Sequence[Operation], watched: Watched, turns: _Turns) -> list[Trace]:
         cluster = Cluster(side.programs, side.template_for(operations[0].file))
-        stream = cluster.home / "stream"
+        stream, failure, settings = cluster.home / "stream", None, ""
         os.mkfifo(stream, 0o600)
         give_to_server_user(stream)
-        cluster.runner = self.tracer.runner(stream)
         cluster.configure_where_known(operations[0].settings)
         cluster.configure(*side.settings)
 
-        # The model sees the end of the stream once the server is gone and we have closed our end too.
+        # The model sees the end of the stream once the server is gone and we have closed our end too.  It is the only
+        # reader, so if it dies the server fails and does not wait.
         with tempfile.NamedTemporaryFile(dir=cluster.home) as output:
             with stream.open("r+b", buffering=0), stream.open("rb") as reading:
-                model = Job(self.tracer.model(), output, stdin=reading)
+                writing, model = stream.open("wb"), Job(self.tracer.model(), output, stdin=reading)
+            with writing, self._runner(stream, turns) as cluster.runner:
                 try:
                     cluster.start()
                     settings = self._take_turns(cluster, side, operations, turns)
+                except Failure as caught:
+                    failure, log = caught, cluster.whole_log()
                 finally:
                     cluster.crash()
             status, text = model.wait(), as_text(Path(output.name).read_bytes())
         cluster.remove()
         if status != 0:
-            raise Failure(f"the model of caches failed: {text[-200:]}")
-        return [
-            dataclasses.replace(each, settings=settings) for each in read_traces(text, self.tracer.toolchain, watched)
-        ]
+            raise Failure(f"the model of caches failed with status {status}: {text[-200:]}")
+        traces = read_traces(text, self.tracer.toolchain, watched, wants_names=not turns.is_scan)
+        if failure:
+            raise ServerFailure(failure, log, [it for each in traces for it in each.spots if it["kind"] == "hang"])
+        return [dataclasses.replace(each, settings=settings) for each in traces]

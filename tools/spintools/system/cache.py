@@ -3,12 +3,14 @@
 An entry is a folder in "builds" that has our mark in it.  Nothing without that mark is ever removed, as the user may
 point SPINLOCK_CACHE at a folder with other things.  Each entry has two locks of its own, so that no run waits for a
 build that it does not need.  All who use the entry share a lock on its folder, which keeps it from being removed.
-Whoever fills it holds a lock on the mark, and adds the file "complete" when done.
+Whoever fills it holds a lock on the mark, and adds the file "complete" when done.  That lists the entry's files,
+since cleaners of /var/tmp remove old ones, and an entry that has lost any is filled again.
 """
 
 import contextlib
 import fcntl
 import hashlib
+import json
 import os
 import re
 import shutil
@@ -21,6 +23,9 @@ from spintools.system.processes import capture
 from spintools.system.scratch import allows_programs
 
 LIMIT_BYTES = 5 * 10**9
+
+# Findings are kept by memory.py, which sees to its own.
+_COMES_AND_GOES = re.compile("complete$|listing$|finding-")
 
 _MARK = "made-by-test_spinlock_contention"
 
@@ -95,9 +100,19 @@ class Entry:
             return False
         if not (self.path / _MARK).exists():
             raise Failure(f"{self.path} is in the way, and we did not make it; move it, or set SPINLOCK_CACHE")
+        if self.is_complete() and self._is_damaged():
+            say(f"the cache's {self.path.name} is damaged, and is made anew")
+            (self.path / "complete").unlink(missing_ok=True)
         if self.is_complete():
             (self.path / "complete").touch()
         return True
+
+    def _is_damaged(self) -> bool:
+        try:
+            sizes = json.loads((self.path / "complete").read_bytes())
+            return any(os.lstat(f"{self.path}/{name}").st_size != size for name, size in sizes.items())
+        except (OSError, ValueError):
+            return True
 
     def is_complete(self) -> bool:
         return (self.path / "complete").exists()
@@ -106,7 +121,15 @@ class Entry:
         _empty(self.path)
 
     def complete(self) -> None:
-        (self.path / "complete").touch()
+        paths = (
+            f"{parent}/{name}"
+            for parent, _, names in os.walk(self.path)
+            for name in names
+            if not _COMES_AND_GOES.match(name)
+        )
+        sizes = {path.removeprefix(f"{self.path}/"): os.lstat(path).st_size for path in paths}
+        (self.path / "listing").write_text(json.dumps(sizes))
+        (self.path / "listing").rename(self.path / "complete")
         trim(LIMIT_BYTES)
 
     @contextlib.contextmanager

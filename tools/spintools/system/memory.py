@@ -1,5 +1,6 @@
 """Findings that are kept beside a build, and go when that does."""
 
+import contextlib
 import functools
 import os
 import pickle
@@ -29,7 +30,7 @@ class Memory:
         if self.entry is None:
             return find()
         file = self.entry / f"finding-{cache.short_hash(_version_of_the_tools(), self.circumstances, question)}"
-        if file.exists():
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
             return cast(Finding, pickle.loads(file.read_bytes()))
         finding, new = find(), file.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
         new.write_bytes(pickle.dumps(finding))

@@ -131,6 +131,18 @@ def unpack_source(package: str, folder: Path) -> None:
     shutil.rmtree(apt.downloads.parent)
 
 
+def unpack_rpm_source(pattern: str, folder: Path) -> None:
+    """The same on Fedora and its kin: the upstream archive in the largest source package that matches."""
+    downloads = scratch.new_folder("rpm")
+    run(["dnf", "download", "--source", pattern], f"dnf has no source of {pattern}", cwd=downloads)
+    package = max(downloads.glob("*.src.rpm"), key=lambda file: file.stat().st_size)
+    answer(["tar", "-xz", "-C", downloads], answer(["rpm2archive", "-"], package.read_bytes()))
+    folder.mkdir()
+    archive = max(downloads.glob("*.tar.xz"), key=lambda file: file.stat().st_size)
+    run(["tar", "-xf", archive, "--strip-components=1", "-C", folder], f"could not unpack {archive.name}")
+    shutil.rmtree(downloads)
+
+
 def _download_postgres(root: Path) -> None:
     say(f"unpacking Debian's PostgreSQL into {cache.folder()}; no server of this machine is touched")
     apt = PrivateApt()

@@ -1,0 +1,238 @@
+/*
+ * simulation_text.c
+ *	  What happened on simulated CPUs: a range of rates, the events, and where the time went.
+ *
+ * A simulation is a model, so every figure is marked as simulated, and no word here is a verdict.
+ */
+#include "postgres_fe.h"
+
+#include <math.h>
+
+#include "report/table.h"
+#include "report/text_parts.h"
+
+/* A line that takes less of all CPUs' time limits nothing. */
+#define LEAST_BOTTLENECK_PCT 1
+
+#define MOST_DELAYS_OF_ONE_SERVER 5
+
+/* An event is news if it changes by this factor, and by this much for an operation. */
+#define LEAST_EVENT_FACTOR 1.5
+#define LEAST_EVENT_CHANGE 0.05
+
+static bool
+has_two_sides(const ResultRow *row)
+{
+	return !isnan(row->sides[1].figures.simulated_low_ops);
+}
+
+static const ResultRow *
+largest_machine(const Section *section)
+{
+	return &section->rows.items[section->rows.count - 1];
+}
+
+static bool
+is_delay_of(const Spot *spot, const ResultRow *row, int side)
+{
+	return spot->side == side && spot->simulated_cpus == row->workers;
+}
+
+/* Returns NULL if nothing limits it. */
+const Spot *
+bottleneck_of(const Section *section, const ResultRow *row, int side)
+{
+	for_each(spot, &section->spots)
+		if (is_delay_of(spot, row, side))
+			return spot->time_pct >= LEAST_BOTTLENECK_PCT ? spot : NULL;
+	return NULL;
+}
+
+/* A model is good for whole percents at best.  They are rounded outwards. */
+static const char *
+as_range(const ResultRow *row, const char *between)
+{
+	return psprintf("%+.0f%%%s%+.0f%%", floor(fmax(row->simulated_low_pct, -100) + 0.01) + 0.0,
+					between, fmin(ceil(row->simulated_high_pct - 0.01), 1e6) + 0.0);
+}
+
+static const char *
+as_rates(const Figures *figures, const char *between)
+{
+	return psprintf("%s%s%s", as_rough_count(figures->simulated_low_ops), between,
+					as_rough_count(figures->simulated_high_ops));
+}
+
+static const char *
+bottleneck_sentence(const Section *section, const ResultRow *row, int side, const char *lead)
+{
+	const Spot *spot = bottleneck_of(section, row, side);
+	bool names_function = spot != NULL && spot->function != NULL && !is_in_own_lock(spot);
+
+	if (spot == NULL)
+		return "";
+	return psprintf(" %s %.0f%% of their time at %s%s%s.", lead, spot->time_pct, spot_place(spot),
+					names_function ? ", in " : "", elided(names_function ? spot->function : NULL, 60));
+}
+
+static const char *
+changed_events(const ResultRow *row)
+{
+	Words parts = {0};
+
+	for (const Figure *event = figure_list; event->name; event++)
+	{
+		double before = figure_value(&row->sides[0].figures, event);
+		double after = figure_value(&row->sides[1].figures, event);
+
+		if ((event->places & IN_SIMULATION) && event->heading != NULL &&
+			fabs(after - before) >= LEAST_EVENT_CHANGE &&
+			fmax(after, before) >= LEAST_EVENT_FACTOR * fmin(after, before))
+			(void) list_add(&parts,
+							psprintf("%s %s in place of %s", as_exact(after), event->heading,
+									 as_exact(before)));
+	}
+	return parts.count > 0 ? psprintf(" An operation then has %s.", some_of(&parts, MAX_SIDES))
+						   : "";
+}
+
+static Point
+point_about_patch(const Result *result, const Section *section)
+{
+	const ResultRow *largest = largest_machine(section);
+	bool is_loss = largest->simulated_high_pct < 0;
+	bool agree = is_loss || largest->simulated_low_pct > 0;
+	bool is_flat = fmax(-largest->simulated_low_pct, largest->simulated_high_pct) < 1;
+	Words ranges = {0};
+
+	for (const ResultRow *row = largest; row >= section->rows.items; row--)
+		if (ranges.count < MAX_SIDES)
+			(void) list_add(&ranges,
+							psprintf("by %s on %.0f CPUs", as_range(row, " to "), row->workers));
+	return (Point){
+		agree ? size_of_change(is_loss ? largest->simulated_high_pct : largest->simulated_low_pct)
+			  : 0,
+		psprintf("Simulated, the rate of %s changes %s.%s%s%s", counted_label(result, section),
+				 some_of(&ranges, MAX_SIDES),
+				 agree || is_flat
+					 ? ""
+					 : psprintf(" At %.0f, the runs disagree on the direction.", largest->workers),
+				 changed_events(largest),
+				 agree && !is_flat
+					 ? bottleneck_sentence(section, largest, is_loss,
+										   psprintf("%s the patch, the %.0f spend",
+													is_loss ? "With" : "Without", largest->workers))
+					 : "")};
+}
+
+static Point
+point_about_one_server(const Result *result, const Section *section)
+{
+	const ResultRow *largest = largest_machine(section);
+	const char *bottleneck = bottleneck_sentence(section, largest, 0, "They spend");
+
+	return (Point){0,
+				   psprintf("Simulated, %.0f CPUs make %s operations of %s a second.%s",
+							largest->workers, as_rates(&largest->sides[0].figures, " to "),
+							counted_label(result, section),
+							*bottleneck ? bottleneck : " No lock or line takes 1% of their time.")};
+}
+
+void
+add_simulation_points(Points *points, const Result *result)
+{
+	for_each(section, &result->sections)
+		if (section->type == SECTION_SIMULATED)
+			(void) list_add(points,
+							has_two_sides(section->rows.items)
+								? point_about_patch(result, section)
+								: point_about_one_server(result, section));
+}
+
+static void
+add_line(Table *table, const char *label, const ResultRow *row, int side)
+{
+	const Figures *figures = &row->sides[side].figures;
+
+	add_table_row(table, side == 0 ? label : "  with the patch",
+				  side == 0 ? psprintf("%.0f", row->workers) : "",
+				  side == 0 ? as_rates(figures, "..") : as_range(row, ".."),
+				  as_exact(figures->simulated_failed_swaps), as_exact(figures->simulated_spins),
+				  as_exact(figures->simulated_sleeps));
+}
+
+static void
+put_delays(StringInfo out, const char *lead, const Section *section, const ResultRow *row, int side,
+		   int most)
+{
+	for_each(spot, &section->spots)
+		if (is_delay_of(spot, row, side) && most-- > 0)
+			put_spot(out,
+					 psprintf("%s%s%s", lead, as_percent(spot->time_pct),
+							  spot->asleep_pct >= 1 ? psprintf(" (%.0f%% asleep)", spot->asleep_pct)
+													: ""),
+					 spot, false);
+}
+
+void
+put_simulation(StringInfo out, const Result *result, const char *lead, Shown *shown)
+{
+	Table table = {.named = true, .key_columns = 2};
+	StringInfo delays = makeStringInfo();
+
+	add_table_row(&table, psprintf("%ssimulated", lead), "CPUs", "ops/s", "failed CAS", "spins",
+				  "sleeps");
+	for_each(section, &result->sections)
+	{
+		const ResultRow *largest = largest_machine(section);
+		const char *label = counted_label(result, section);
+
+		if (section->type != SECTION_SIMULATED)
+			continue;
+		for_each(row, &section->rows)
+			for (int side = 0; side <= has_two_sides(row); side++)
+				add_line(&table, label, row, side);
+		for (int side = 0; side <= has_two_sides(largest); side++)
+			if (!has_two_sides(largest) || bottleneck_of(section, largest, side) != NULL)
+				put_delays(delays,
+						   psprintf("%s on %.0f CPUs, %s", label, largest->workers,
+									!has_two_sides(largest) ? ""
+										: side == 0			? "base, "
+															: "patch, "),
+						   section, largest, side,
+						   has_two_sides(largest) ? 1 : MOST_DELAYS_OF_ONE_SERVER);
+	}
+	if (table.rows.count == 1)
+		return;
+	shown->simulation = true;
+	end_line(out);
+	put_table(out, &table);
+	if (delays->len > 0)
+		appendStringInfo(out, "\nWhere the simulated CPUs' time goes\n%s", delays->data);
+}
+
+/* For --full. */
+void
+put_simulation_details(StringInfo out, const Section *section)
+{
+	if (*printable(section->simulated_workload) != '\0')
+		put_wrapped(out, "  workload: ", section->simulated_workload);
+	for_each(row, &section->rows)
+	{
+		Table table = {.named = true, .key_columns = 1};
+
+		add_table_row(&table, psprintf("%.0f simulated CPUs", row->workers), "ops/s");
+		if (has_two_sides(row))
+			add_cell(&table, "with the patch");
+		for (int run = 0; run < section->machines.count; run++)
+		{
+			add_table_row(&table, section->machines.items[run]);
+			for (int side = 0; side < 2 && run < row->sides[side].samples.count; side++)
+				add_cell(&table, as_rough_count(row->sides[side].samples.items[run]));
+		}
+		put_table(out, &table);
+		for (int side = 0; side <= has_two_sides(row); side++)
+			put_delays(out, side == 0 ? "" : "with the patch, ", section, row, side,
+					   MAX_SPOTS_PER_SECTION);
+	}
+}
