@@ -106,7 +106,6 @@ def lint_scripts() -> None:
 def main(_words: list[str]) -> int:
     linters = {name: name for name in ("clang", "clang-format", "clang-tidy", "shellcheck")}
     packages.need_commands({**linters, "perlcritic": "libperl-critic-perl"})
-    packages.need_packages("libck-dev")
     build = fresh_build(find_postgres())
     os.chdir(build.folder)
     flags = f"CFLAGS=-O2 -fPIC {WARNINGS} -Wno-sign-compare"

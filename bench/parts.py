@@ -6,16 +6,11 @@ from typing import Callable, Optional, TypeVar
 from spintools import PROJECT
 from spintools.system.arguments import only_own_options
 from spintools.system.console import Failure
-from spintools.system.processes import Command, run, run_in_front
+from spintools.system.processes import run
 
 Setting = TypeVar("Setting")
 
 _PATHS = "SELECT 'paths: ' || string_agg(name, ' ') FROM spinlock_path_details() WHERE NOT takes_argument"
-
-
-def show(command: Command) -> None:
-    if run_in_front(command) != 0:
-        raise Failure(f"{command[0]} failed")
 
 
 def built_in_paths() -> list[str]:

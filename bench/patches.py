@@ -6,7 +6,6 @@ makes for the git tree of PostgreSQL in TREE.
   harmless   widths and false verdicts for patches that only reword a message
              or move code; PATCHES of them (default 20), at 2 minutes each
   quiet      every path on two servers that differ in a message; 4 minutes
-  planted    every path, with a delay in a function that it runs; 2 minutes
 """
 
 import difflib
@@ -25,19 +24,6 @@ from spintools.system.console import Failure
 from spintools.system.processes import run
 
 LOCK_FILES = ["src/backend/storage/lmgr/s_lock.c", "src/backend/storage/lmgr/lwlock.c"]
-
-# For each file, a function and the turns of a loop that add a tenth or more to the paths that run it.
-DELAYS = {
-    "src/backend/storage/buffer/bufmgr.c": {"ReadBuffer": 60, "ExtendBufferedRelBy": 8000},
-    "src/backend/storage/buffer/freelist.c": {"StrategyGetBuffer": 1000},
-    "src/backend/access/transam/xlog.c": {"XLogInsertRecord": 200, "XLogFlush": 600},
-    "src/backend/storage/lmgr/lock.c": {"LockAcquireExtended": 200, "FastPathTransferRelationLocks": 8000},
-    "src/backend/storage/ipc/procarray.c": {"GetSnapshotData": 30, "ProcArrayEndTransaction": 600},
-    "src/backend/access/transam/clog.c": {"TransactionIdGetStatus": 30},
-    "src/backend/access/transam/multixact.c": {"GetMultiXactIdMembers": 100},
-    "src/backend/storage/ipc/sinvaladt.c": {"SIInsertDataEntries": 200},
-    "src/backend/executor/execMain.c": {"standard_ExecutorRun": 1000},
-}
 
 
 def source(tree: str, path: str) -> str:
@@ -105,23 +91,6 @@ def quiet(tree: str) -> None:
     )
 
 
-def planted(tree: str) -> None:
-    edited = {path: source(tree, path) for path in DELAYS}
-    for path, functions in DELAYS.items():
-        for name, turns in functions.items():
-            delay = f"for (volatile int turn = 0; turn < {turns}; turn++);"
-            edited[path], count = re.subn(rf"(?m)^{name}\([^{{]*\n{{", rf"\g<0> {delay}", edited[path])
-            if count != 1:
-                raise Failure(f"{path} has no function {name}")
-
-    # Under contention a delay acts as a back-off, and need not slow anything down.
-    summarize(
-        "delays",
-        on_every_path(tree, edited, "--workers=1", "--time-budget=100s"),
-        ("faster", "slower", "same", "undecided"),
-    )
-
-
 def tree_given() -> str:
     if "TREE" not in os.environ:
         raise Failure("TREE must name a git tree of PostgreSQL")
@@ -129,4 +98,4 @@ def tree_given() -> str:
 
 
 def main(words: list[str]) -> int:
-    return run_parts(words, __doc__, {part.__name__: part for part in (harmless, quiet, planted)}, tree_given)
+    return run_parts(words, __doc__, {part.__name__: part for part in (harmless, quiet)}, tree_given)

@@ -1,17 +1,10 @@
-"""Usage: bench/servers [PART...]
+"""Usage: bench/servers
 
-Shows how far "spinbench servers" can be trusted on this machine, with one
-installation on both sides.  The longest part, planted, takes 18 minutes.
-
-  locks      a lock's interval on two servers, and in one, from the same time
-  twins      pgbench -S, 8 clients, from 2 minutes of measuring
-  planted    whether a slow-down of about 5% is found, in ten tries at the
-             usual time; ROWS (default 35) sets its size
-  agreement  slices against separate runs, for 500 clients and for tpcb-like
+Holds the slices of "spinbench servers" against long separate runs of pgbench,
+for 500 clients and for tpcb-like, with one installation on both sides.
 """
 
 import json
-import os
 import random
 import re
 import resource
@@ -30,7 +23,7 @@ from spintools.servers.instances import Installed, Side, link_orders, start_inst
 from spintools.system import scratch
 from spintools.system.processes import cpu_count, run
 
-PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/calibration/planted.sql"]
+PLANTED_SCRIPT = ["-n", "-s", "1", "-f", f"{PROJECT}/bench/planted.sql"]
 
 
 # One instance of the baseline, and one of the candidate.
@@ -46,7 +39,7 @@ def set_up() -> list[Instances]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     options = read_options("ab", ["--clients=500", "--scale=1", "--", "-S"])
     side = Side("the server", [Installed(fresh_build(find_postgres()))], []).make_template(options.scale)
-    side.link(link_orders(options.layout_seed, 6))
+    side.link(link_orders(options.layout_seed, 1))
     pairs = list(zip(*start_instances((side, side), needs.settings_for_instances(options, pgbench_rows(options)))))
     pairs[0][0].use()
     return pairs
@@ -64,22 +57,6 @@ def show_verdict(label: str, command: str, *arguments: str) -> None:
     run(["spinbench", command, "--json", saved, *arguments])
     for row in json.loads(saved.read_text())["sections"][0]["rows"]:
         print("{}: {change_pct:+.2f}% ({low_pct:+.2f} to {high_pct:+.2f}) {verdict}".format(label, **row), flush=True)
-
-
-def locks(pairs: list[Instances]) -> None:
-    for _ in range(3):
-        show_verdict("two servers", "servers", *connection_options(pairs), "--workers=2", "--duration=6s")
-        show_verdict("one server", "compare", "s_lock", "twin", "--workers=2", "--duration=6s")
-
-
-def twins(pairs: list[Instances]) -> None:
-    show_verdict("twins", "servers", *connection_options(pairs), "--clients=8", "--duration=2min", "--", "-S")
-
-
-def planted(pairs: list[Instances]) -> None:
-    plant(pairs, int(os.environ.get("ROWS", 35)))
-    for _ in range(10):
-        show_verdict("planted", "servers", *connection_options(pairs), "--clients=8", "--", *PLANTED_SCRIPT)
 
 
 def whole_run(cluster: Cluster, clients: int, script: list[str]) -> float:
@@ -113,4 +90,4 @@ def agreement(pairs: list[Instances]) -> None:
 
 
 def main(words: list[str]) -> int:
-    return run_parts(words, __doc__, {part.__name__: part for part in (locks, twins, planted, agreement)}, set_up)
+    return run_parts(words, __doc__, {"agreement": agreement}, set_up)

@@ -140,10 +140,15 @@ CALLBACK_TAKING(unsigned cpu, int64_t number, uint64_t a1, uint64_t a2, uint64_t
 				uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
 {
 	call_under_way = (Syscall){kind_of_call(target, number), {a1, a2, a3, a4, a5, a6}};
-	if ((int32_t) a1 == -1 && a3 == MARK_MAGIC)
-		on_mark(guest_memory(a2));
-	else
+	if ((int32_t) a1 != -1 || a3 != MARK_MAGIC)
 		on_syscall(&call_under_way);
+	else if (((const Mark *) guest_memory(a2))->kind == MARK_DEPARTURE)
+	{
+		is_worker = false;
+		qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, NULL, NULL);
+	}
+	else
+		on_mark(guest_memory(a2));
 }
 
 static void leave_kernel

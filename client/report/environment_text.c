@@ -140,7 +140,9 @@ without_routine_settings(const char *settings, const Words *command)
 		if (keeps)
 			(void) list_add(&kept, each);
 	}
-	return kept.count > 0 ? psprintf("%s and the tools' routine ones", joined(&kept, " ")) : "";
+	return kept.count > 0
+		? psprintf("%s and the routine ones of the tools' clusters", joined(&kept, " "))
+		: "";
 }
 
 /* Those that are not PostgreSQL's defaults. */

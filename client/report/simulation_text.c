@@ -14,6 +14,7 @@
 /* A line that takes less of all CPUs' time limits nothing. */
 #define LEAST_BOTTLENECK_PCT 1
 
+#define LEAST_GROWTH 4
 #define MOST_DELAYS_OF_ONE_SERVER 5
 
 /* An event is news if it changes by this factor, and by this much for an operation. */
@@ -72,7 +73,40 @@ bottleneck_sentence(const Section *section, const ResultRow *row, int side, cons
 	if (spot == NULL)
 		return "";
 	return psprintf(" %s %.0f%% of their time at %s%s%s.", lead, spot->time_pct, spot_place(spot),
-					names_function ? ", in " : "", elided(names_function ? spot->function : NULL, 60));
+					names_function ? ", in " : "",
+					elided(names_function ? spot->function : NULL, 60));
+}
+
+static double
+share_on_side(const Section *section, const ResultRow *row, int side, const Spot *like)
+{
+	double share = 0;
+
+	for_each(spot, &section->spots)
+		if (is_delay_of(spot, row, side) && same_text(spot->region, like->region) &&
+			same_text(spot->lock, like->lock) &&
+			(like->lock != NULL || same_text(spot->function, like->function)))
+			share += spot->time_pct;
+	return share;
+}
+
+/* A lock that is taken under another has few waiters, as the rest queue at the outer one.  Yet it may be the cause. */
+static const char *
+what_else_grows(const Section *section, const ResultRow *row, int side)
+{
+	for_each(spot, &section->spots)
+	{
+		double otherwise = share_on_side(section, row, !side, spot);
+
+		if (is_delay_of(spot, row, side) && spot->time_pct >= LEAST_BOTTLENECK_PCT &&
+			spot->time_pct > LEAST_GROWTH * otherwise)
+			return spot == bottleneck_of(section, row, side)
+				? ""
+				: psprintf(" What differs most is %s, with %s of the time against %s%s%s",
+						   spot_place(spot), as_percent(spot->time_pct), as_percent(otherwise),
+						   spot->code != NULL ? ": " : ".", elided(spot->code, 80));
+	}
+	return "";
 }
 
 static const char *
@@ -92,7 +126,7 @@ changed_events(const ResultRow *row)
 							psprintf("%s %s in place of %s", as_exact(after), event->heading,
 									 as_exact(before)));
 	}
-	return parts.count > 0 ? psprintf(" An operation then has %s.", some_of(&parts, MAX_SIDES))
+	return parts.count > 0 ? psprintf(" An operation has %s there.", some_of(&parts, MAX_SIDES))
 						   : "";
 }
 
@@ -104,25 +138,26 @@ point_about_patch(const Result *result, const Section *section)
 	bool agree = is_loss || largest->simulated_low_pct > 0;
 	bool is_flat = fmax(-largest->simulated_low_pct, largest->simulated_high_pct) < 1;
 	Words ranges = {0};
+	const char *why = "";
 
 	for (const ResultRow *row = largest; row >= section->rows.items; row--)
 		if (ranges.count < MAX_SIDES)
 			(void) list_add(&ranges,
 							psprintf("by %s on %.0f CPUs", as_range(row, " to "), row->workers));
+	if (agree && !is_flat)
+		why =
+			psprintf("%s%s",
+					 bottleneck_sentence(section, largest, is_loss,
+										 psprintf("%s the patch, %.0f CPUs spend",
+												  is_loss ? "With" : "Without", largest->workers)),
+					 what_else_grows(section, largest, is_loss));
+	else if (!is_flat)
+		why = psprintf(" At %.0f, the runs disagree on the direction.", largest->workers);
 	return (Point){
 		agree ? size_of_change(is_loss ? largest->simulated_high_pct : largest->simulated_low_pct)
 			  : 0,
-		psprintf("Simulated, the rate of %s changes %s.%s%s%s", counted_label(result, section),
-				 some_of(&ranges, MAX_SIDES),
-				 agree || is_flat
-					 ? ""
-					 : psprintf(" At %.0f, the runs disagree on the direction.", largest->workers),
-				 changed_events(largest),
-				 agree && !is_flat
-					 ? bottleneck_sentence(section, largest, is_loss,
-										   psprintf("%s the patch, the %.0f spend",
-													is_loss ? "With" : "Without", largest->workers))
-					 : "")};
+		psprintf("Simulated, the rate of %s changes %s.%s%s", counted_label(result, section),
+				 some_of(&ranges, MAX_SIDES), why, changed_events(largest))};
 }
 
 static Point

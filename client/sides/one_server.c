@@ -176,8 +176,8 @@ run_one_server_round(Session *session, const SideList *sides, const RoundPlan *p
 void
 trace_sides(Session *session, const SideList *sides, int workers, int laps)
 {
-	PQclear(
-		require_rows(session, "SELECT spinlock_trace($1, $2, $3, ($4::spinlock_workload[])[1])",
-					 PARAMETERS(names_literal(makeStringInfo(), sides, 0), psprintf("%d", workers),
-								psprintf("%d", laps), workloads_literal(makeStringInfo(), sides))));
+	PQclear(require_rows(session, "SELECT spinlock_trace($1, $2, $3, $4)",
+						 PARAMETERS(names_literal(makeStringInfo(), sides, 0),
+									psprintf("%d", workers), psprintf("%d", laps),
+									workload_literal(makeStringInfo(), sides->workloads))));
 }

@@ -32,6 +32,7 @@ typedef enum MarkKind
 	MARK_SIDE, /* the steps that follow are of side "number" */
 	MARK_STEP, /* trace the next call of the function at "address", for "purpose" */
 	MARK_SIDE_END, /* from each worker, after its last step of the side; "number" is 1 if it drew random numbers */
+	MARK_DEPARTURE, /* the worker has taken its last step, and needs no more watching */
 	MARK_OPERATION, /* a simulated one has ended, and "number" nanoseconds of private work follow */
 
 	/* For pgbench, whose steps are all that a backend does for one run of a script. */

@@ -116,8 +116,10 @@ count_side(Participant *me)
 	}
 
 	await_turn();
-	CALL_OPERATION(leave_slice, me);
 	send_mark(&(Mark){MARK_SIDE_END, has_drawn_random_numbers()});
+	if (me->side_number == my.segment->side_count - 1)
+		send_mark(&(Mark){MARK_DEPARTURE});
+	CALL_OPERATION(leave_slice, me);
 	pass_turn();
 }
 

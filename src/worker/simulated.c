@@ -42,6 +42,7 @@ run_simulated(Participant *me)
 		(void) me->side->operation->repeat(me, 1);
 		send_mark(&operation);
 	} while (operation.is_simulated);
+	send_mark(&(Mark){MARK_DEPARTURE});
 
 	await_turn();
 	CALL_OPERATION(leave_slice, me);

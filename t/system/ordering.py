@@ -12,7 +12,7 @@ from spintools.analyse.ordering import compare, outcomes_of
 from spintools.build.installation import find_postgres
 from spintools.build.module import build_for_sandbox
 from spintools.build.toolchain import CPUS, Toolchain, toolchain_for
-from spintools.system import packages, scratch
+from spintools.system import scratch
 from spintools.system.processes import in_parallel, run
 
 BARRIER = "__sync_synchronize()"
@@ -38,7 +38,6 @@ def findings_for(toolchain: Toolchain, operation: str) -> set[str]:
 
 def main(_words: list[str]) -> int:
     checks, build = Checks(), build_for_sandbox(find_postgres())
-    packages.need_packages("libck-dev")
     kinds = (
         line[10:-1] for line in (PROJECT / "src/locks/list.h").read_text().splitlines() if line[:10] == "LOCK_KIND("
     )

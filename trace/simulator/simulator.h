@@ -68,7 +68,6 @@ typedef struct Simulation
 	/* turns.c */
 	int cpus;
 	int arrived;
-	int running; /* the CPU that has the turn */
 	bool has_ended;
 	double clocks[MOST_TRACED_WORKERS]; /* infinite for a CPU that sleeps until it is woken */
 	Cpu cpu[MOST_TRACED_WORKERS];

@@ -31,13 +31,6 @@ let_run(int cpu)
 }
 
 static void
-give_turn_to(int cpu)
-{
-	simulation->running = cpu;
-	let_run(cpu);
-}
-
-static void
 end_simulation(void)
 {
 	simulation->has_ended = true;
@@ -58,7 +51,10 @@ earliest_but(int left_out)
 	return earliest;
 }
 
-/* The server's signals wait while we do.  So if the worker that has the turn dies, we must notice. */
+/*
+ * The server's signals wait while we do.  So if a worker dies, another must
+ * notice.  A timeout makes a wait dearer, so only the first two keep that watch.
+ */
 static void
 await_turn(void)
 {
@@ -67,13 +63,13 @@ await_turn(void)
 
 	while (!__atomic_exchange_n(word, 0, __ATOMIC_SEQ_CST))
 	{
-		bool is_late =
-			syscall(SYS_futex, word, FUTEX_WAIT, 0, &(struct timespec){1}, NULL, 0) != 0 &&
+		bool is_late = syscall(SYS_futex, word, FUTEX_WAIT, 0,
+							   me < 2 ? &(struct timespec){1} : NULL, NULL, 0) != 0 &&
 			errno == ETIMEDOUT;
-		pid_t running = simulation->cpu[simulation->running].process;
 
-		if (is_late && running != 0 && kill(running, 0) != 0)
-			end_simulation();
+		for (int cpu = 0; is_late && cpu < simulation->cpus; cpu++)
+			if (simulation->cpu[cpu].process != 0 && kill(simulation->cpu[cpu].process, 0) != 0)
+				end_simulation();
 	}
 	if (simulation->has_ended)
 	{
@@ -106,7 +102,7 @@ arrive(int cpu, int cpus)
 	simulation->cpu[me].process = getpid();
 	share_one_real_cpu();
 	if (__atomic_add_fetch(&simulation->arrived, 1, __ATOMIC_SEQ_CST) == cpus)
-		give_turn_to(0);
+		let_run(0);
 	await_turn();
 }
 
@@ -117,7 +113,7 @@ await_start(void)
 	if (me + 1 == simulation->cpus)
 		start_runs();
 	is_simulated = true;
-	give_turn_to(me + 1 < simulation->cpus ? me + 1 : earliest_but(-1));
+	let_run(me + 1 < simulation->cpus ? me + 1 : earliest_but(-1));
 	await_turn();
 }
 
@@ -144,7 +140,7 @@ give_up_turn(double clock)
 	next = earliest_but(-1);
 	if (has_stalled(simulation->clocks[next]))
 		report_hang();
-	give_turn_to(next);
+	let_run(next);
 	await_turn();
 }
 

@@ -18,7 +18,7 @@ _OFFSET_BITS = 40
 
 # A hacker wants to see who took the lock or copied the bytes, and not how that or any inline function is done.
 _PRIMITIVE_FILE = re.compile(r"(\.h|/(atomics|s_lock|spin|lwlock)\.c)$")
-_PRIMITIVE_FUNCTION = re.compile(r"LWLock|s_lock$|__aarch64_")
+_PRIMITIVE_FUNCTION = re.compile(r"LWLock|s_lock$|LockBufHdr$|BufferLock(Attempt|Acquire)$|__aarch64_")
 
 # On Arm, the linker diverts instructions at some addresses round a CPU's erratum, whose number is the symbol.
 _LINKERS_STUB = re.compile(r"^e\d{6}$")

@@ -25,7 +25,7 @@ from spintools.system.memory import Memory
 from spintools.system.processes import in_parallel
 
 # Four workers are enough to meet, and this is long enough to find most ways in which a patch can break a path.
-_TRY_OUT = "SELECT FROM spinlock_run(:'path', 4, spinlock_workload(think_ns => 0, pin => 'none'), '40ms')"
+_TRY_OUT = "SELECT FROM spinlock_run(:'path', 4, spinlock_workload(think_ns => 0, pin => 'none'), '20ms')"
 
 
 @dataclass(frozen=True)

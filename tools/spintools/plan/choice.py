@@ -54,7 +54,7 @@ class LockChoice:
 @dataclass(frozen=True)
 class Choice:
     rows: list[Row]
-    ranked: list[Row]  # the same without the controls, those that run the changed code most first
+    ranked: list[Row]  # those that run the changed code most, the heaviest first
     not_run: list[str]  # changed functions
     left_out: list[str]  # rows that run changed code too
     rows_option: Optional[str] = None  # that gives the same rows on any machine, if we have chosen some
@@ -216,10 +216,11 @@ def choose_rows(options: Options, named: NamedRows, lock_choice: LockChoice, sca
         raise NothingToMeasure(_why_no_rows(scan.changed, scan.why_no_traces))
 
     knows_what_runs = not (scan.why_no_traces and paths + own) and not options.dry_run
+    heaviest = [path_row(name, meanings[name]) for name in picked.heaviest([row.name for row in paths])]
     names = [row.name for row in lock_rows + paths if not row.is_control]
     return Choice(
         rows,
-        ranked=[*own, *(row for row in locks if row in wanted), *paths],
+        ranked=[*own, *(row for row in locks if row in wanted), *heaviest],
         not_run=picked.not_run([row.name for row in paths + own + named.pgbench]) if knows_what_runs else [],
         left_out=[row.name for row in [*locks, *ours] if row not in wanted],
         rows_option=f"--rows={','.join(names)}" if paths else None,

@@ -29,6 +29,8 @@ _WEIGHT_OF_CODE = 0.1
 # A path that is so much lighter than the heaviest would only dilute the change.
 _LEAST_WEIGHT = 0.05
 
+_NEAR = 1 / 3
+
 # A path serves for a function if that has this much of the share that it has in any path.
 _SERVES_WELL = 1 / 3
 
@@ -50,6 +52,11 @@ class PathChoice(NamedTuple):
     statement: list[str]  # the path through a whole SQL statement that is nearest to the first, if there is a first
     changed: Sequence[Symbol]
     weighed: Mapping[str, _Weighed]
+
+    def heaviest(self, rows: Sequence[str]) -> list[str]:
+        """Those of the rows that weigh about as much as the first."""
+        ordered = sorted(rows, key=lambda name: -self.weighed[name].weight)
+        return [name for name in ordered if self.weighed[name].weight >= _NEAR * self.weighed[ordered[0]].weight]
 
     def not_run(self, rows: Sequence[str]) -> list[str]:
         """The changed functions that none of these rows was seen to run."""

@@ -71,8 +71,9 @@ class ServerFailure(Failure):
             error = re.search(r"(?:ERROR|error): +(?:ERROR: +)?(.*)", str(self))
             return error[1] if error else str(self).partition(":\n")[0]
         spot = self.hangs[0]
-        place = spot["lock"] or spot["name"] or spot["region"]
-        return f"it hangs: {spot['times']:.0f} of its CPUs wait for ever at {place}, in {spot['function']}"
+        place = f"{spot['lock'] or spot['name'] or spot['region']}, in {spot['function']}"
+        place = "the lock" if spot["region"] == "the lock" else place
+        return f"it hangs: {spot['times']:.0f} of its CPUs wait for ever at {place}"
 
 
 class Simulation(NamedTuple):
