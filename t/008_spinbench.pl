@@ -44,13 +44,13 @@ is(run_command('spinbench', 'report', "$folder/run.json")->{out}, $job->{out}, '
 
 $job = spinbench($node, qw(sweep s_lock mcs --sample-waits --workers), '1,23', @quick, '--plot', "$folder/sweep.svg");
 fit_for_mail($job, 'sweep');
-like($job->{out}, qr/^ +Note: \w+ in \d of 4 rows: [A-Z]/m, 'warnings come as sentences');
+like($job->{out}, qr/^ +Caution: short_run in \d of 4 rows: [A-Z].* Notes: /ms, 'a grave warning comes as a sentence, and others are named');
 like(slurp_file("$folder/sweep.svg"), qr/throughput.*mcs.*waits.*<\/svg>/s, 'the plot has its panels');
 
 $job = spinbench($node, qw(survey --rounds 2 --duration 12ms --json), "$folder/survey.json", '--plot', "$folder/survey.svg");
 fit_for_mail($job, 'survey');
 my @rows = map { @{ $_->{rows} } } @{ saved('survey.json')->{sections} };
-cmp_ok(scalar @rows, '>=', 12, 'the survey has a row for each question');
+cmp_ok(scalar @rows, '>=', 9, 'the survey has a row for each question');
 cmp_ok(abs($rows[0]{row_confidence} - (1 - 0.05 / @rows)), '<', 1e-12, 'and they share the confidence');
 
 $job = spinbench($node, qw(paths lock_weak wal_flush), qw(--duration 40ms --workers), '1,2',

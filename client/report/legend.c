@@ -44,7 +44,7 @@ put_pgbench(StringInfo out, const Section *section, bool full)
 	for_each(word, &section->pgbench_command)
 		appendStringInfo(command, " %s", *word);
 	put_wrapped(out, "    command: ", elided(command->data, 4 * LINE_WIDTH));
-	put_script(out, "    script: ", section->pgbench_script, full ? 14 : 3);
+	put_script(out, "    script: ", section->pgbench_script, full ? 100 : 14);
 	for (int i = 0; i < Min(section->rows.count, MOST_MEANINGS) && section->version == NULL; i++)
 	{
 		const ResultRow *row = &section->rows.items[i];

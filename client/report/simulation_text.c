@@ -21,6 +21,10 @@
 #define LEAST_EVENT_FACTOR 1.5
 #define LEAST_EVENT_CHANGE 0.05
 
+/* Likewise for the instructions of a changed function. */
+#define LEAST_WORK_FACTOR 2
+#define LEAST_WORK_CHANGE 5
+
 static bool
 has_two_sides(const ResultRow *row)
 {
@@ -36,7 +40,8 @@ largest_machine(const Section *section)
 static bool
 is_delay_of(const Spot *spot, const ResultRow *row, int side)
 {
-	return spot->side == side && spot->simulated_cpus == row->workers;
+	return spot->side == side && spot->simulated_cpus == row->workers &&
+		same_text(spot->kind, "delay");
 }
 
 /* Returns NULL if nothing limits it. */
@@ -130,34 +135,79 @@ changed_events(const ResultRow *row)
 						   : "";
 }
 
+static double
+instructions_in(const Section *section, const ResultRow *row, int side, const char *function)
+{
+	for_each(spot, &section->spots)
+		if (spot->side == side && spot->simulated_cpus == row->workers &&
+			same_text(spot->kind, "work") && same_text(spot->function, function))
+			return spot->instructions;
+	return 0;
+}
+
+/* The changed function whose instructions differ most, if contention makes it differ more than it does anyway. */
+static const char *
+growing_work(const Section *section)
+{
+	const ResultRow *sizes[] = {largest_machine(section), section->rows.items};
+	const char *text = "";
+	double most = LEAST_WORK_CHANGE;
+
+	for_each(spot, &section->spots)
+	{
+		double work[2][2]; /* by size and side */
+		double growth;
+
+		for (int i = 0; i < 4; i++)
+			work[i / 2][i % 2] = instructions_in(section, sizes[i / 2], i % 2, spot->function);
+		growth = fabs(work[0][1] - work[0][0]) - 2 * fabs(work[1][1] - work[1][0]);
+		if (growth <= most ||
+			fmax(work[0][0], work[0][1]) < LEAST_WORK_FACTOR * fmin(work[0][0], work[0][1]))
+			continue;
+		most = growth;
+		text = psprintf(
+			" %s runs %s instructions for each operation in place of %s; on %.0f CPUs, %s in place of %s.",
+			elided(spot->function, 60), as_exact(work[0][1]), as_exact(work[0][0]),
+			sizes[1]->workers, as_exact(work[1][1]), as_exact(work[1][0]));
+	}
+	return text;
+}
+
+static bool
+is_flat(const ResultRow *row)
+{
+	return fmax(-row->simulated_low_pct, row->simulated_high_pct) < 1;
+}
+
 static Point
 point_about_patch(const Result *result, const Section *section)
 {
 	const ResultRow *largest = largest_machine(section);
 	bool is_loss = largest->simulated_high_pct < 0;
 	bool agree = is_loss || largest->simulated_low_pct > 0;
-	bool is_flat = fmax(-largest->simulated_low_pct, largest->simulated_high_pct) < 1;
 	Words ranges = {0};
 	const char *why = "";
 
 	for (const ResultRow *row = largest; row >= section->rows.items; row--)
 		if (ranges.count < MAX_SIDES)
 			(void) list_add(&ranges,
-							psprintf("by %s on %.0f CPUs", as_range(row, " to "), row->workers));
-	if (agree && !is_flat)
+							psprintf("by %s on %.0f CPUs",
+									 is_flat(row) ? "less than 1%" : as_range(row, " to "),
+									 row->workers));
+	if (agree && !is_flat(largest))
 		why =
 			psprintf("%s%s",
 					 bottleneck_sentence(section, largest, is_loss,
 										 psprintf("%s the patch, %.0f CPUs spend",
 												  is_loss ? "With" : "Without", largest->workers)),
 					 what_else_grows(section, largest, is_loss));
-	else if (!is_flat)
+	else if (!is_flat(largest))
 		why = psprintf(" At %.0f, the runs disagree on the direction.", largest->workers);
 	return (Point){
 		agree ? size_of_change(is_loss ? largest->simulated_high_pct : largest->simulated_low_pct)
 			  : 0,
-		psprintf("Simulated, the rate of %s changes %s.%s%s", counted_label(result, section),
-				 some_of(&ranges, MAX_SIDES), why, changed_events(largest))};
+		psprintf("Simulated, the rate of %s changes %s.%s%s%s", counted_label(result, section),
+				 some_of(&ranges, MAX_SIDES), why, changed_events(largest), growing_work(section))};
 }
 
 static Point

@@ -6,9 +6,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from spintools.analyse import files, lock_copies, machine_code, objects, structs, symbols
+from spintools.analyse import files, harness, lock_copies, machine_code, objects, structs, symbols
 from spintools.build.installation import Installation
-from spintools.build.module import ModuleBuild, levelled
+from spintools.build.module import ModuleBuild
 from spintools.build.toolchain import CPUS, NATIVE
 from spintools.system import scratch
 
@@ -99,7 +99,7 @@ class Harness(unittest.TestCase):
             builds = [ModuleBuild(Installation(Path("pg_config")), scratch.new_folder("build")) for _ in calls_s_lock]
             for build, calls in zip(builds, calls_s_lock):
                 (build.folder / "build_facts.h").write_text(f"#define HAVE_S_LOCK_CALL {calls}\n")
-            return [list(build.variables) for build in levelled(builds)]
+            return [list(build.variables) for build in harness.levelled_builds(builds)]
 
         self.assertEqual(variables(1, 1), [[], []])
         self.assertEqual(variables(1, 0), [["FORGONE_FACTS=HAVE_S_LOCK_CALL"]] * 2)

@@ -55,7 +55,7 @@ class Machine(unittest.TestCase):
         said = self.outcome(
             "packages.install(['gcc'])", PLAN="Inst cpp (12)\nInst libc6 [2.36-1] (2.36-2)\nInst gcc (12)"
         )
-        self.assertRegex(said, r"(?s)^0 .*installing: libc6 \(upgrade\), cpp, gcc\n$", "and apt itself is not heard")
+        self.assertRegex(said, r"(?s)^0 .*installing: libc6 \(upgrade\), cpp and gcc\n$", "and apt itself is not heard")
         self.assertIn("--no-upgrade --no-remove gcc", (self.folder / "installed").read_text())
 
     def test_postgresql_packages_are_left_alone(self) -> None:
@@ -91,12 +91,13 @@ class Machine(unittest.TestCase):
         self.outcome("[cache.Entry('e', name).complete() for name in ('new', 'middle', 'old', 'used')]")
         (builds / "e-users").mkdir()
         for age, name in enumerate(["new", "middle", "old", "used", "users"]):
-            (builds / f"e-{name}/complete").write_bytes(os.urandom(100_000))
+            (builds / f"e-{name}/complete").touch()
+            (builds / f"e-{name}/build").write_bytes(os.urandom(100_000))
             os.utime(builds / f"e-{name}/complete", (0, 1000 - age))
-        self.outcome("used = cache.Entry('e', 'used'); os.utime(used.path / 'complete', (0, 1)); cache.trim(250_000)")
+        self.outcome("used = cache.Entry('e', 'used'); os.utime(used.path / 'complete', (0, 1)); cache.trim(280_000)")
         self.assertEqual(sorted(os.listdir(builds)), ["e-new", "e-used", "e-users"])
         self.assertIn("we did not make it", self.outcome("cache.Entry('e', 'users').empty()"))
-        self.assertEqual(os.listdir(builds / "e-users"), ["complete"])
+        self.assertEqual(sorted(os.listdir(builds / "e-users")), ["build", "complete"])
 
     def test_an_entry_that_has_lost_a_file_is_filled_again(self) -> None:
         fill = "entry = cache.Entry('e', 'it'); (entry.path / 'program').write_text('whole'); entry.complete()"

@@ -56,6 +56,7 @@ typedef struct Lines
 } Lines;
 
 double tenure_ends_at;
+double may_spin_until;
 
 static Lines *lines;
 
@@ -197,7 +198,7 @@ void
 forget_last_access(void)
 {
 	streak.place = 0;
-	tenure_ends_at = 0;
+	tenure_ends_at = may_spin_until = 0;
 }
 
 /* It counts as failed until it is seen to change something. */
@@ -279,6 +280,11 @@ access_line(const Instruction *instruction, uint64_t address, uint64_t place, bo
 	if (line == kept_line && now < tenure_ends_at)
 		line->free_at = fmax(line->free_at, now);
 	streak.ended_at = now;
+
+	/* No write can take this CPU's copy away before the line has served all who are queued. */
+	may_spin_until = spins && !misses && !writes && simulation->machine != NULL
+		? fmax(line->free_at, others_clock) + simulation->machine->transfer_ns
+		: 0;
 	return misses || (line->is_used_by_several && now - line->written_at < CONTENDED_NS);
 }
 

@@ -70,14 +70,15 @@ on_block(unsigned cpu, void *data)
 
 	if (!is_simulated || !follow_calls(block))
 		return;
-	count_run_of(block);
+	if (!simulation->is_settling)
+		count_run_of(block);
 	simulation->effort += block->work.instructions;
 	now += INSTRUCTION_NS * (double) block->work.instructions;
 	running_blocks_credit = &credits[offset_of(block->instructions[0].place) % CREDIT_SLOTS];
 	if (*running_blocks_credit > 0)
 	{
 		--*running_blocks_credit;
-		if (now >= tenure_ends_at)
+		if (now >= tenure_ends_at && now >= may_spin_until)
 			let_earlier_cpus_run();
 	}
 	else if (now > others_clock + LONGEST_LEAD_NS && now >= tenure_ends_at)
@@ -97,7 +98,7 @@ before_instruction(unsigned cpu, void *data)
 		await_own_stores();
 	if (traits & IS_FENCE)
 		now += ATOMIC_NS;
-	else if (now >= tenure_ends_at)
+	else if (now >= tenure_ends_at && !((traits & IS_PAUSE) && now < may_spin_until))
 		let_earlier_cpus_run();
 	if (traits & IS_ATTEMPT)
 		begin_attempt();

@@ -119,6 +119,7 @@ extern bool has_stalled(double earliest_clock);
 
 /* lines.c */
 extern double tenure_ends_at;
+extern double may_spin_until;
 extern void prepare_lines(void);
 extern bool access_line(const Instruction *instruction, uint64_t address, uint64_t place,
 						bool writes);

@@ -44,6 +44,9 @@ class Built:
     def symbols(self) -> list[Symbol]:
         return sorted({symbol for each in self.code for symbol in each.symbols})
 
+    def changed_functions(self) -> list[str]:
+        return list(dict.fromkeys([*sorted(self.locks.changed_functions), *(each.name for each in self.symbols())]))
+
     def watched(self) -> list[Watched]:
         """The changed functions, for a trace of each server."""
         return [Watched(), *(Watched({each.name for each in code.symbols}, code.holders) for code in self.code)]
@@ -136,8 +139,7 @@ def _describe(built: Built, request: Request) -> None:
     heading = request.heading
     if with_code := {machine_code.source_of(symbol.object_file) for symbol in built.symbols()}:
         heading.about["Changes"] = request.describe_changes(with_code)
-    functions = dict.fromkeys([*sorted(built.locks.changed_functions), *(symbol.name for symbol in built.symbols())])
-    heading.more["changed_functions"] = list(functions)[:_MOST_CHANGED_FUNCTIONS]
+    heading.more["changed_functions"] = built.changed_functions()[:_MOST_CHANGED_FUNCTIONS]
     if not_examined := sum(each.objects_not_examined for each in built.code):
         heading.about["Not examined"] = f"{not_examined} further object files differ"
     if changes := list(dict.fromkeys(change for each in built.code for change in each.structs)):

@@ -63,7 +63,9 @@ def _simulate(request: Request, built: Built, sides: Sides, rows: Sequence[Row],
             request.heading.about["Not simulated"] = without_paths(str(failure))
             continue
         traces = {cpus: [each for each in own if isinstance(each, Trace)] for cpus, own in by_cpus.items()}
-        simulated.sections.extend(simulation.sections_of(row, options, request.names, traces))
+        simulated.sections.extend(
+            simulation.sections_of(row, options, request.names, traces, built.changed_functions())
+        )
         simulated.functions_run.update(name for own in traces.values() for each in own for name in each.changed_code)
     return simulated
 

@@ -30,7 +30,7 @@ _FOR_ANY_CODE = (
     "spin_short lw_readers lw_read_50 spin_alone lw_alone ring_full ring_one lw_alone_read spin_no_work lw_short"
 )
 _FOR_WAITING_CODE = (
-    "spin_short lw_read_50 lw_readers lw_short spin_no_work spin_alone lw_alone spin_long lw_long spin_crowded"
+    "spin_short lw_read_50 lw_short lw_readers spin_no_work spin_alone lw_alone spin_long lw_long spin_crowded"
 )
 
 _HOW_TO_SUPPLY = (

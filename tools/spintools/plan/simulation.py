@@ -1,9 +1,9 @@
 """Which rows run on simulated CPUs, and how their runs get into a result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Optional
 
-from spintools.analyse.traces import Trace
+from spintools.analyse.traces import Finding, Trace
 from spintools.plan import counts, needs
 from spintools.plan.handover import Keys
 from spintools.plan.options import Options
@@ -21,7 +21,7 @@ _MOST_ROWS = 2
 _MOST_INSTRUCTIONS = 1_000_000
 
 # The other rows of a lock differ from these in ways that mean nothing on a CPU for each worker, or matter less.
-_LOCK_ROWS = ("spin_short", "lw_readers", "lw_read_50", "spin_given", "lw_given")
+_LOCK_ROWS = ("spin_short", "lw_readers", "lw_read_50", "lw_short", "spin_given", "lw_given")
 
 # The others concern the real machine, or a ring.
 _FIELDS = "hold_ns think_ns shared_pct cache_lines colocate locks spins_per_delay stall stall_every stall_us"
@@ -78,8 +78,25 @@ def _row(cpus: int, pair: Sequence[Trace], seed: int) -> Keys:
     return row
 
 
+def _delays_in(trace: Trace) -> list[Finding]:
+    return [spot for spot in trace.spots[:_MOST_DELAYS] if float(spot["time_pct"]) >= _LEAST_DELAY_PCT]
+
+
+def _work_in(functions: Collection[str], trace: Trace) -> list[Finding]:
+    """A cost that grows with the number of waiters shows here, even where the rate is too unsteady."""
+    operations = sum(run.operations for run in trace.runs)
+    return [
+        {"kind": "work", "function": name, "instructions": trace.functions[name]["instructions"] / operations}
+        for name in sorted(trace.functions.keys() & set(functions))[:_MOST_DELAYS]
+    ]
+
+
 def sections_of(
-    row: Row, options: Options, versions: Sequence[str], by_cpus: Mapping[int, Sequence[Trace]]
+    row: Row,
+    options: Options,
+    versions: Sequence[str],
+    by_cpus: Mapping[int, Sequence[Trace]],
+    changed: Collection[str] = (),
 ) -> list[Keys]:
     """One for each version against the base, or one for a single side."""
     sections = []
@@ -89,8 +106,7 @@ def sections_of(
             spot
             for cpus, pair in pairs.items()
             for side, trace in enumerate(pair)
-            for spot in counts.as_spots(trace.spots[:_MOST_DELAYS], side=side, simulated_cpus=cpus)
-            if float(spot["time_pct"]) >= _LEAST_DELAY_PCT
+            for spot in counts.as_spots(_delays_in(trace) + _work_in(changed, trace), side=side, simulated_cpus=cpus)
         ]
         heading = {"type": "simulated", "title": row.title, "name": row.name, "stands_for": row.stands_for}
         heading.update(version=version if versions[1:] else None, simulated_workload=_fields(row, options))
