@@ -23,6 +23,12 @@
 /* A loop that waits must let the others run, even if we have learnt nothing about it. */
 #define LONGEST_LEAD_NS 20000.0
 
+/*
+ * What malloc() or memcpy() runs depends on addresses, and those on the order in which the postmaster
+ * happened to do things.  A seed must repeat its run, so every call costs the same.
+ */
+#define INSTRUCTIONS_OF_A_LIBRARY_CALL 30
+
 /* Private work between operations varies by this share, or the CPUs would march in step. */
 #define THINKING_JITTER 0.1
 
@@ -31,6 +37,7 @@ int me;
 bool is_simulated;
 double now;
 
+static bool is_in_library;
 static uint8_t *credits;
 static uint8_t *running_blocks_credit;
 
@@ -67,13 +74,20 @@ void
 on_block(unsigned cpu, void *data)
 {
 	Block *block = data;
+	bool was_in_library = is_in_library;
+	uint64_t instructions = block->work.instructions;
 
 	if (!is_simulated || !follow_calls(block))
 		return;
+	is_in_library = is_in_c_library(block->instructions[0].place);
+	if (is_in_library)
+		instructions = was_in_library ? 0 : INSTRUCTIONS_OF_A_LIBRARY_CALL;
 	if (!simulation->is_settling)
 		count_run_of(block);
-	simulation->effort += block->work.instructions;
-	now += INSTRUCTION_NS * (double) block->work.instructions;
+	simulation->effort += instructions;
+	now += INSTRUCTION_NS * (double) instructions;
+	if (is_in_library)
+		return;
 	running_blocks_credit = &credits[offset_of(block->instructions[0].place) % CREDIT_SLOTS];
 	if (*running_blocks_credit > 0)
 	{
@@ -125,7 +139,8 @@ on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
 	writes = qemu_plugin_mem_is_store(kind);
 	if ((instruction->traits & IS_ATOMIC) && !writes)
 		return;
-	if (access_line(instruction, address, place, writes) && *running_blocks_credit < MOST_CREDIT)
+	if (access_line(instruction, address, place, writes) && !is_in_library &&
+		*running_blocks_credit < MOST_CREDIT)
 		*running_blocks_credit += CREDIT_EARNED;
 }
 

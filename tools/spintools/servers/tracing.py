@@ -6,6 +6,7 @@ import os
 import queue
 import re
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,7 +31,9 @@ _SCAN_LAPS = 8
 # moment when they sleep and hold no lock.
 _WRITERS = "FROM pg_stat_activity WHERE backend_type IN ('walwriter', 'background writer')"
 _AWAIT_WRITERS = f"""DO $$BEGIN
-    WHILE (SELECT count(*) {_WRITERS} AND wait_event_type = 'Activity') < 2 LOOP
+    WHILE (SELECT count(*) {_WRITERS} AND wait_event_type = 'Activity') < 2
+        OR (SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend') > 1
+    LOOP
         PERFORM pg_sleep(0.01), pg_stat_clear_snapshot();
     END LOOP;
 END$$"""
@@ -38,6 +41,12 @@ END$$"""
 
 def _signal_writers(name: str) -> str:
     return f"COPY (SELECT pid {_WRITERS}) TO PROGRAM 'while read pid; do kill -{name} $pid; done'"
+
+
+def _await_exit(backend: int) -> None:
+    """Until it is gone, it keeps its slots in shared arrays, and all who come later get other ones."""
+    while Path(f"/proc/{backend}").exists():
+        time.sleep(0.005)
 
 
 class Operation(NamedTuple):
@@ -163,7 +172,7 @@ class Tracing:
         row = {"sides": sides, "default_fields": first.fields, "pgbench": first.pgbench}
         words = [f"--dbname={cluster.conninfo}", f"--traced={turns.workers}", f"--laps={turns.laps}"]
         plan = {"rows": [{**row, "server_options": first.server_options}]}
-        cluster.query(_AWAIT_WRITERS, _signal_writers("STOP"))
+        _await_exit(int(cluster.query(_AWAIT_WRITERS, _signal_writers("STOP"), "SELECT pg_backend_pid()")))
         try:
             command = spinbench_with(plan, cluster.programs, "trace", *words, f"--idle={turns.idle}")
             return run(command, "the server fails under emulation").partition("\n")[0]
