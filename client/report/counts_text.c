@@ -160,7 +160,7 @@ fill_for_patch(Table *table, const Result *result, const Sections *sections, Sho
 			if (size_of_count_change(*section, count) == 0 &&
 				!(is_instructions(count) && largest_change_in(*section) == 0))
 				continue;
-			add_table_row(table, label, count->meaning, count_cell(*section, 0, count, shown),
+			add_table_row(table, label, psprintf("%-27s", count->meaning), count_cell(*section, 0, count, shown),
 						  count_cell(*section, 1, count, shown));
 			label = "";
 		}

@@ -205,7 +205,7 @@ draw_simulation(const Result *result, const Section *section)
 	appendStringInfo(
 		out,
 		"set xlabel 'simulated CPUs'\nset ylabel 'operations per second'\nset format y '%%.1s%%c'\n"
-		"set key below left vertical\nset yrange [0:*]\nset xrange [0:%g]\nset offsets 0, 0, graph 0.05, 0\n",
+		"set key below left vertical height 1.5\nset yrange [0:*]\nset xrange [0:%g]\nset offsets 0, 0, graph 0.05, 0\n",
 		1.03 * largest->workers);
 	put_plot_command(out, &names, true);
 	return (Panel){psprintf("%s, simulated: the band spans the machine models",

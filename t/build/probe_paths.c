@@ -175,7 +175,8 @@ sleep_by_the_clock(PathWorker *me)
 	TimestampTz before = GetCurrentTimestamp();
 
 	pg_usleep(1000);
-	require_result(me->steps < 8 || labs(GetCurrentTimestamp() - before - 1051) <= 1, "has a clock that is not virtual");
+	require_result(me->steps < 8 || labs(GetCurrentTimestamp() - before - 1051) <= 1,
+				   "has a clock that is not virtual");
 }
 
 DEFINE_PATH(probe_sleep, A_PROBE, .step = sleep_by_the_clock, .prove = prove_nothing);

@@ -28,6 +28,7 @@
 /* Lines that cost less, in millionths of all time, are not reported. */
 #define LEAST_REPORTED 10
 
+#define MOST_INNOCENT_RETURNS 8
 #define NO_OWNER (-1)
 
 typedef struct Line
@@ -55,6 +56,16 @@ typedef struct Lines
 	Line all[MOST_LINES];
 } Lines;
 
+/* A CPU's latest accesses, for as long as they are all to one place. */
+typedef struct Streak
+{
+	uint64_t place;
+	const Instruction *by[2];
+	int returns;
+	bool has_paused;
+	double ended_at;
+} Streak;
+
 double tenure_ends_at;
 double may_spin_until;
 
@@ -66,14 +77,7 @@ static double stores_done_at;
 static Wait last_store;
 static bool is_attempting;
 static Wait waits[2]; /* at its last two lines with an atomic or a spin, the latest first */
-
-/* Its latest accesses, for as long as they are all to one place. */
-static struct
-{
-	uint64_t place;
-	const Instruction *by[2];
-	double ended_at;
-} streak;
+static Streak streak;
 
 void
 prepare_lines(void)
@@ -180,18 +184,27 @@ remember_wait(Wait wait)
 	simulation->cpu[me].last_wait = waits[0] = wait;
 }
 
-/* A CPU spins if an instruction comes back to a word, and no other shared word was used in between. */
+/*
+ * A CPU spins if an instruction comes back to a word with no other shared word in between.  Other
+ * code does so too now and then, so there must be a pause, or on POWER several returns.
+ */
 static bool
 is_a_spin(const Instruction *instruction, uint64_t place)
 {
-	bool is_again =
-		streak.place == place && (streak.by[0] == instruction || streak.by[1] == instruction);
-
-	if (streak.by[0] != instruction || streak.place != place)
-		streak.by[1] = streak.place == place ? streak.by[0] : NULL;
+	if (streak.place != place)
+		streak = (Streak){place};
+	if (streak.by[0] == instruction || streak.by[1] == instruction)
+		return ++streak.returns > MOST_INNOCENT_RETURNS || streak.has_paused;
+	streak.by[1] = streak.by[0];
 	streak.by[0] = instruction;
-	streak.place = place;
-	return is_again;
+	return false;
+}
+
+void
+pause_cpu(void)
+{
+	now += PAUSE_NS;
+	streak.has_paused = true;
 }
 
 void

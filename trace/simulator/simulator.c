@@ -107,7 +107,7 @@ before_instruction(unsigned cpu, void *data)
 	if (!is_simulated)
 		return;
 	if (traits & IS_PAUSE)
-		now += PAUSE_NS;
+		pause_cpu();
 	if (traits & (IS_ATOMIC | IS_FENCE))
 		await_own_stores();
 	if (traits & IS_FENCE)

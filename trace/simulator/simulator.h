@@ -123,6 +123,7 @@ extern double may_spin_until;
 extern void prepare_lines(void);
 extern bool access_line(const Instruction *instruction, uint64_t address, uint64_t place,
 						bool writes);
+extern void pause_cpu(void);
 extern void begin_attempt(void);
 extern void await_own_stores(void);
 extern void forget_last_access(void);
