@@ -176,7 +176,7 @@ read_arguments(Options *options, const OptionRules *rules, int *uses, int argc, 
 		value = optarg;
 		if (value == NULL && is_switch(rule))
 			value = optind < argc && is_switch_value(argv[optind]) ? argv[optind++] : "on";
-		apply_option(options, rule, value);
+		apply_option(options, rule, value != NULL ? value : "");
 		if (rule->repeated)
 			(void) list_add(&options->repeat,
 							value != NULL ? psprintf("--%s=%s", rule->name, value)

@@ -117,7 +117,7 @@ set_verdict(ResultRow *result, const Judgement *judgement, double margin_pct)
 	const Verdict *verdict = &judgement->verdict;
 
 	result->verdict =
-		layout_could_change(result, verdict, margin_pct) ? VERDICT_UNDECIDED : verdict->kind;
+		layout_could_change(result, verdict, margin_pct) ? VERDICT_UNDECIDED : (int) verdict->kind;
 	result->change_pct = verdict->change_pct;
 	result->low_pct = verdict->low_pct;
 	result->high_pct = verdict->high_pct;

@@ -27,13 +27,13 @@ typedef enum MarkKind
 	MARK_PAGE, /* "length" bytes, "stride" into the buffers, are block "number" of the relation "name" */
 
 	/* From the workers. */
-	MARK_ARRIVAL, /* of worker "number", out of "length"; the simulator answers with a seed */
+	MARK_ARRIVAL, /* of worker "number", out of "length", who thinks for "stride" ns; the simulator answers with a seed */
 	MARK_WORKER, /* this process is worker "number"; instructions are watched from now on */
 	MARK_SIDE, /* the steps that follow are of side "number" */
 	MARK_STEP, /* trace the next call of the function at "address", for "purpose" */
 	MARK_SIDE_END, /* from each worker, after its last step of the side; "number" is 1 if it drew random numbers */
 	MARK_DEPARTURE, /* the worker has taken its last step, and needs no more watching */
-	MARK_OPERATION, /* a simulated one has ended, and "number" nanoseconds of private work follow */
+	MARK_OPERATION, /* a simulated one has ended */
 
 	/* For pgbench, whose steps are all that a backend does for one run of a script. */
 	MARK_CLIENT, /* as MARK_WORKER, and trace this backend except in its reads and in the function at "address" */

@@ -16,7 +16,7 @@ void
 run_simulated(Participant *me)
 {
 	Workload *workload = &unconstify(Side *, me->side)->workload;
-	Mark operation = {MARK_OPERATION, workload->think_ns};
+	Mark operation = {MARK_OPERATION};
 
 	/* The simulator skips the time between operations, which would take long to emulate. */
 	workload->think_ns = 0;

@@ -121,7 +121,8 @@ void
 take_turns(dsm_segment *mapping)
 {
 	Segment *segment = my.segment;
-	Mark arrival = {MARK_ARRIVAL, .length = segment->workers};
+	Mark arrival = {MARK_ARRIVAL, .length = segment->workers,
+					.stride = segment->sides[0].workload.think_ns};
 
 	find_ranks();
 	arrival.number = my_rank;

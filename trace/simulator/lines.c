@@ -136,8 +136,6 @@ transfer_time(const Line *line, bool writes)
 	bool is_near = false;
 	bool is_far = false;
 
-	if (machine == NULL)
-		return ATOMIC_NS;
 	for (int cpu = 0; cpu < simulation->cpus && machine->sockets > 1; cpu++)
 		if (has_copy(line, cpu))
 			*(socket_of(cpu) == socket_of(me) ? &is_near : &is_far) = true;
@@ -258,8 +256,7 @@ await_line(Line *line, Wait wait, bool writes, bool is_atomic)
 	charge(line, wait, arrives_at - now);
 	now = arrives_at;
 	kept_line = line;
-	tenure_ends_at =
-		is_atomic && simulation->machine ? now + ATOMIC_NS + simulation->machine->tenure_ns : 0;
+	tenure_ends_at = is_atomic ? now + ATOMIC_NS + simulation->machine->tenure_ns : 0;
 }
 
 /* Returns true if the line is contended, so that the moment of the access matters. */
@@ -295,7 +292,7 @@ access_line(const Instruction *instruction, uint64_t address, uint64_t place, bo
 	streak.ended_at = now;
 
 	/* No write can take this CPU's copy away before the line has served all who are queued. */
-	may_spin_until = spins && !misses && !writes && simulation->machine != NULL
+	may_spin_until = spins && !misses && !writes
 		? fmax(line->free_at, others_clock) + simulation->machine->transfer_ns
 		: 0;
 	return misses || (line->is_used_by_several && now - line->written_at < CONTENDED_NS);

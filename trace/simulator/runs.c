@@ -2,10 +2,8 @@
  * runs.c
  *	  The machines, and the runs on each.
  *
- * Starting the workers is most of the cost, so they go on without a break while the machine
- * changes under them.  A run settles, and then counts operations.  The machines come up twice:
- * from the kindest to the harshest, and back.  A spinlock near its collapse has two steady states,
- * and the two directions can find both.
+ * Starting the workers is most of the cost, so the same ones make all runs: one on each machine,
+ * and then all again with other random draws.  A run settles, and then counts operations.
  *
  * A run ends by the effort of simulating it, which unlike real time is the same on any host.
  */
@@ -16,6 +14,7 @@
 /* In emulated instructions, for each CPU and for the machine as a whole. */
 #define EFFORT_PER_CPU 1.5e6
 #define EFFORT_PER_RUN 30e6
+#define PASSES 2
 #define SETTLING_SHARE 0.25
 
 /* A spinlock's first sleep takes 1 ms, so a longer run would show nothing new. */
@@ -36,34 +35,35 @@ static const Machine machines[] = {{"1 socket, long tenure", 1, 48, 48, 40},
 #define MACHINES ((int) (sizeof(machines) / sizeof(machines[0])))
 
 static void
-begin_phase(bool is_settling)
+begin_phase(Phase phase)
 {
-	simulation->is_settling = is_settling;
+	simulation->phase = phase;
 	simulation->phase_began_at = now;
 	simulation->effort = 0;
 	simulation->counts = (Run){0};
 }
 
-static void
-begin_run(int number)
+bool
+is_last_run(void)
 {
-	int machine = number < MACHINES ? number : 2 * MACHINES - 1 - number;
-
-	simulation->run_number = number;
-	simulation->machine = machine >= 0 ? &machines[machine] : NULL;
-	begin_phase(true);
+	return simulation->runs_begun == PASSES * MACHINES;
 }
 
-void
-start_runs(void)
+/* Returns false if there is none. */
+bool
+begin_next_run(void)
 {
-	begin_run(0);
+	if (is_last_run())
+		return false;
+	simulation->machine = &machines[simulation->runs_begun++ % MACHINES];
+	begin_phase(SETTLING);
+	return true;
 }
 
 static bool
 phase_is_over(void)
 {
-	double share = simulation->is_settling ? SETTLING_SHARE : 1 - SETTLING_SHARE;
+	double share = simulation->phase == SETTLING ? SETTLING_SHARE : 1 - SETTLING_SHARE;
 	double effort = EFFORT_PER_RUN + EFFORT_PER_CPU * simulation->cpus;
 
 	return (double) simulation->counts.operations >= share * FEWEST_OPERATIONS * simulation->cpus &&
@@ -79,26 +79,22 @@ put_run(void)
 	snprintf(run.machine, sizeof(run.machine), "%s", simulation->machine->name);
 	run.nanoseconds = now - simulation->phase_began_at;
 	put_record(&(Record){RECORD_RUN}, &run, sizeof(run));
-	flush_records();
 }
 
-/* Returns false if no further operation is wanted. */
+/* Returns false if the run needs no further one. */
 bool
 end_operation(void)
 {
 	simulation->last_operation_at = now;
 	simulation->turns_since_then = 0;
 	simulation->counts.operations++;
-	if (simulation->run_number == 2 * MACHINES || !phase_is_over())
-		return simulation->run_number < 2 * MACHINES;
-	if (simulation->is_settling)
-		begin_phase(false);
-	else
+	if (simulation->phase != FINISHING && phase_is_over())
 	{
-		put_run();
-		begin_run(simulation->run_number + 1);
+		if (simulation->phase == COUNTING)
+			put_run();
+		begin_phase(simulation->phase == SETTLING ? COUNTING : FINISHING);
 	}
-	return true;
+	return simulation->phase != FINISHING;
 }
 
 /* To be called whenever the turn passes. */

@@ -37,6 +37,7 @@ int me;
 bool is_simulated;
 double now;
 
+static double thinking_ns;
 static bool is_in_library;
 static uint8_t *credits;
 static uint8_t *running_blocks_credit;
@@ -82,7 +83,7 @@ on_block(unsigned cpu, void *data)
 	is_in_library = is_in_c_library(block->instructions[0].place);
 	if (is_in_library)
 		instructions = was_in_library ? 0 : INSTRUCTIONS_OF_A_LIBRARY_CALL;
-	if (!simulation->is_settling)
+	if (simulation->phase == COUNTING)
 		count_run_of(block);
 	simulation->effort += instructions;
 	now += INSTRUCTION_NS * (double) instructions;
@@ -146,13 +147,13 @@ on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
 
 /* Returns false if that was this CPU's last. */
 static bool
-go_on_after_operation(double thinking_ns)
+go_on_after_operation(void)
 {
 	forget_last_access();
 	let_earlier_cpus_run();
 	if (is_simulated && !end_operation())
-		finish();
-	if (is_simulated && thinking_ns > 0)
+		finish_run(thinking_ns);
+	else if (is_simulated && thinking_ns > 0)
 		now += thinking_ns * random_factor(THINKING_JITTER);
 	return is_simulated;
 }
@@ -164,16 +165,17 @@ on_mark(Mark *mark)
 	{
 		arrive((int) mark->number, (int) mark->length);
 		use_virtual_clocks(true);
+		thinking_ns = (double) mark->stride;
 		mark->is_simulated = true;
 		mark->seed = strtoull(plugin_argument("seed"), NULL, 10);
 	}
 	else if (mark->kind == MARK_WORKER)
 	{
 		start_watching(mark);
-		await_start();
+		await_start(thinking_ns);
 	}
 	else if (mark->kind == MARK_OPERATION)
-		mark->is_simulated = is_simulated && go_on_after_operation((double) mark->number);
+		mark->is_simulated = is_simulated && go_on_after_operation();
 	else
 	{
 		put_mark(mark);

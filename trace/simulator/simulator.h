@@ -63,25 +63,33 @@ typedef struct Cpu
 
 #define ON_ITS_LATCH 1
 
+typedef enum Phase
+{
+	SETTLING,
+	COUNTING,
+	FINISHING /* each CPU ends the operation that it is in */
+} Phase;
+
 typedef struct Simulation
 {
 	/* turns.c */
 	int cpus;
 	int arrived;
+	int finished; /* with the run under way */
+	double lived_ns; /* by all CPUs in all runs, once they have finished */
 	bool has_ended;
 	double clocks[MOST_TRACED_WORKERS]; /* infinite for a CPU that sleeps until it is woken */
 	Cpu cpu[MOST_TRACED_WORKERS];
 
 	/* runs.c */
-	const Machine *machine; /* NULL once the last run is over */
-	int run_number;
-	bool is_settling;
+	const Machine *machine;
+	int runs_begun;
+	Phase phase;
 	double phase_began_at;
 	uint64_t effort; /* in this phase */
 	Run counts; /* likewise */
 	double last_operation_at;
 	uint64_t turns_since_then;
-	double lived_ns; /* by the CPUs that have finished */
 	unsigned short random[3];
 } Simulation;
 
@@ -99,11 +107,11 @@ extern double random_factor(double most_deviation);
 /* turns.c */
 extern double others_clock;
 extern void arrive(int cpu, int cpus);
-extern void await_start(void);
+extern void await_start(double thinking_ns);
 extern void pass_turn(void);
 extern void sleep_until(double deadline, uint64_t key);
 extern void wake(int cpu);
-extern void finish(void);
+extern void finish_run(double thinking_ns);
 
 static inline void
 let_earlier_cpus_run(void)
@@ -113,7 +121,8 @@ let_earlier_cpus_run(void)
 }
 
 /* runs.c */
-extern void start_runs(void);
+extern bool begin_next_run(void);
+extern bool is_last_run(void);
 extern bool end_operation(void);
 extern bool has_stalled(double earliest_clock);
 

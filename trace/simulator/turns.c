@@ -2,8 +2,9 @@
  * turns.c
  *	  Passes the turn to the CPU whose clock is the earliest.
  *
- * Before the start, each worker has one turn, in which it connects and warms up.  At the end, each
- * waits for all the others, since what it did outside the simulation could wake nobody within.
+ * Before the start, each worker has one turn, in which it connects and warms up.  After each run,
+ * all wait for each other.  A queue at one lock can last for ever once it has formed, so without
+ * that break all runs would repeat the luck of the first.
  */
 #include <errno.h>
 #include <linux/futex.h>
@@ -16,7 +17,7 @@
 
 #include "simulator.h"
 
-/* The CPUs start at random moments within this time. */
+/* The CPUs start a run at random moments within this time, and the time that they think. */
 #define START_SPREAD_NS 5000.0
 
 double others_clock;
@@ -106,13 +107,27 @@ arrive(int cpu, int cpus)
 	await_turn();
 }
 
-void
-await_start(void)
+static void
+spread_starts(double thinking_ns)
 {
-	simulation->clocks[me] = START_SPREAD_NS * random_factor(1) / 2;
-	if (me + 1 == simulation->cpus)
-		start_runs();
+	for (int cpu = 0; cpu < simulation->cpus; cpu++)
+	{
+		simulation->clocks[cpu] = now + (START_SPREAD_NS + thinking_ns) * random_factor(1) / 2;
+		simulation->cpu[cpu].has_finished = false;
+		simulation->lived_ns -= simulation->clocks[cpu];
+	}
+	simulation->finished = 0;
+}
+
+void
+await_start(double thinking_ns)
+{
 	is_simulated = true;
+	if (me + 1 == simulation->cpus)
+	{
+		(void) begin_next_run();
+		spread_starts(thinking_ns);
+	}
 	let_run(me + 1 < simulation->cpus ? me + 1 : earliest_but(-1));
 	await_turn();
 }
@@ -177,25 +192,29 @@ wake(int cpu)
 	others_clock = fmin(others_clock, awake_at);
 }
 
-/* Each writes while it has the turn, so that no two are in the stream at once. */
+/* Returns when the next run begins, or when there is none. */
 void
-finish(void)
+finish_run(double thinking_ns)
 {
-	bool is_last = true;
-
 	simulation->cpu[me].has_finished = true;
 	simulation->lived_ns += now;
-	for (int cpu = 0; cpu < simulation->cpus; cpu++)
-		is_last &= simulation->cpu[cpu].has_finished;
-	put_counted_blocks(0);
-	if (is_last)
-		put_delays(simulation->lived_ns);
+
+	/* Each writes while it has the turn, so that no two are in the stream at once. */
+	if (is_last_run())
+		put_counted_blocks(0);
 	flush_records();
-	if (!is_last)
-	{
+	if (++simulation->finished < simulation->cpus)
 		give_up_turn(INFINITY);
-		return;
+	else if (begin_next_run())
+	{
+		spread_starts(thinking_ns);
+		give_up_turn(simulation->clocks[me]);
 	}
-	end_simulation();
-	await_turn();
+	else
+	{
+		put_delays(simulation->lived_ns);
+		flush_records();
+		end_simulation();
+		await_turn();
+	}
 }
