@@ -107,7 +107,7 @@ counted_label(const Result *result, const Section *section)
 	const char *label = section_label(result, section);
 
 	if (section->version != NULL)
-		label = psprintf("%s, %s", label, elided(section->version, 20));
+		label = psprintf("%s with %s", label, elided(section->version, 20));
 	return section->cpu != NULL ? psprintf("%s on %s", label, elided(section->cpu, 20)) : label;
 }
 
@@ -160,7 +160,8 @@ fill_for_patch(Table *table, const Result *result, const Sections *sections, Sho
 			if (size_of_count_change(*section, count) == 0 &&
 				!(is_instructions(count) && largest_change_in(*section) == 0))
 				continue;
-			add_table_row(table, label, psprintf("%-27s", count->meaning), count_cell(*section, 0, count, shown),
+			add_table_row(table, label, psprintf("%-27s", count->meaning),
+						  count_cell(*section, 0, count, shown),
 						  count_cell(*section, 1, count, shown));
 			label = "";
 		}

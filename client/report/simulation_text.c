@@ -54,12 +54,18 @@ bottleneck_of(const Section *section, const ResultRow *row, int side)
 	return NULL;
 }
 
+static const char *
+as_whole_change(double percent)
+{
+	return percent == 0 ? "0%" : psprintf("%+.0f%%", fmin(fmax(percent, -100), 1e6));
+}
+
 /* A model is good for whole percents at best.  They are rounded outwards. */
 static const char *
 as_range(const ResultRow *row, const char *between)
 {
-	return psprintf("%+.0f%%%s%+.0f%%", floor(fmax(row->simulated_low_pct, -100) + 0.01) + 0.0,
-					between, fmin(ceil(row->simulated_high_pct - 0.01), 1e6) + 0.0);
+	return psprintf("%s%s%s", as_whole_change(floor(row->simulated_low_pct + 0.01)), between,
+					as_whole_change(ceil(row->simulated_high_pct - 0.01)));
 }
 
 static const char *

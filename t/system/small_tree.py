@@ -306,7 +306,7 @@ def try_two_servers() -> None:
     )
     checks.says(
         "is counted under each",
-        r"Set on 1MB: work_mem=1MB .* Not run: shared_work .* my_query, 1MB .* my_query, 2MB",
+        r"Set on 1MB: work_mem=1MB .* Not run: shared_work .* my_query with 1MB .* my_query with 2MB",
     )
 
     options = ["--instances=4", "--scale=1", "--hold-ns=0", "--workers=1", "--clients=1", "--pgbench=track-planning"]
