@@ -22,8 +22,8 @@ class Note(NamedTuple):
 
 def _in_words(orderings: Sequence[Ordering]) -> str:
     """Such as "its write before a later load".  One pair is spelt out, as a list of them cannot be read."""
-    if ATOMIC in orderings:
-        return "its read and its write as one step"
+    if ATOMIC in orderings or not orderings:
+        return "its read and its write as one step" if orderings else ""
     first, second = next((pair for pair in orderings if OWN[1] in pair), orderings[0])
     articles = {**dict.fromkeys(EARLIER, "an "), **dict.fromkeys(LATER, "a "), **dict.fromkeys(OWN, "")}
     more = f" (and {len(orderings) - 1} more such pair{'s' * (len(orderings) > 2)})" if orderings[1:] else ""
