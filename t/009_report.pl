@@ -241,7 +241,7 @@ like(answers_for_holds(\%header, { %header, side => 1, instructions => 91, lwloc
 	qr/Answers - In path, f now takes an LWLock while it holds .* - In path, f holds a buffer's header lock for 91 instructions in place of 24[.] - An operation/,
 	'the answers begin with the largest change');
 like(answers_for_holds({ %header, lock => 'spinlock', name => 'Shared->mutex' }),
-	qr/Answers - A lock is gone: path no longer takes the spinlock Shared->mutex/, 'such as a spinlock that is gone');
+	qr/Answers - A lock is gone: in path, f no longer takes the spinlock Shared->mutex/, 'such as a spinlock that is gone');
 
 for my $case ([ 0, 1 ], [ 1, 0 ])
 {
@@ -252,7 +252,7 @@ for my $case ([ 0, 1 ], [ 1, 0 ])
 	is(scalar(() = $text =~ /16\s+cache\s+lines/g), $case->[1], "fewer lines are no finding if they come by luck: $case->[0]");
 }
 
-for my $case ([ -40, -25, qr/by -40% to -25% on 96 CPUs[.] (?!At 96)/ ], [ -8, 5, qr/-8% to [+]5% on 96 CPUs[.] At 96, the runs disagree/ ])
+for my $case ([ -40, -25, qr/falls by 25% to 40% on 96 CPUs[.] (?!At 96)/ ], [ -8, 5, qr/between -8% and [+]5% on 96 CPUs[.] At 96, the runs disagree/ ])
 {
 	my %row = (workers => 96, simulated_cpus => 96, simulated_low_pct => $case->[0], simulated_high_pct => $case->[1],
 		map { ("${_}_simulated_low_ops" => 1e6, "${_}_simulated_high_ops" => 2e6) } qw(baseline candidate));

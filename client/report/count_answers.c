@@ -163,23 +163,27 @@ put_count_remarks(StringInfo out, const Result *result)
 {
 	Sections sections = counted_sections(result);
 	Words left_to_chance = {0};
+	const char *who_draws = NULL;
 	const Section *statement = NULL;
 
 	for_each(section, &sections)
 	{
 		if (lines_are_left_to_chance(counts_of(*section, 0), counts_of(*section, 1)))
+		{
 			(void) list_add(&left_to_chance, counted_label(result, *section));
+			who_draws = counts_of(*section, 1)->draws_lots > 0 ? "the patch" : "the base";
+		}
 		if (statement == NULL && strncmp(printable((*section)->name), "sql_", 4) == 0 &&
 			(*section)->version == NULL && counts_of(*section, 1)->instructions > 0)
 			statement = *section;
 	}
 	if (statement != NULL)
 		put_whole_statement(out, result, statement);
-	if (left_to_chance.count > 0)
+	if (who_draws != NULL)
 		put_answer(
 			out,
 			psprintf(
-				"In %s, one side draws random numbers. Which cache lines move is then a matter of luck, so those are not compared.",
-				some_of(&left_to_chance, MOST_NAMED)));
+				"In %s, only %s draws random numbers. Which cache lines move is then a matter of luck, so those are not compared.",
+				some_of(&left_to_chance, MOST_NAMED), who_draws));
 	put_rearranged(out, result);
 }

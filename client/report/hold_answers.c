@@ -89,9 +89,9 @@ note_new_or_gone(Speaker *speaker, const Spot *hold)
 	(void) list_add(
 		speaker->points,
 		(Point){fmin(times, 1),
-				psprintf(hold->side == 0 ? "A lock is gone: %s no longer takes %s%s, as %s did."
-										 : "A lock is new: %s now takes %s%s, in %s.",
-						 speaker->row, lock_phrase(hold), mode, elided(hold->function, 60))});
+				psprintf("A lock is %s: in %s, %s %s takes %s%s.", hold->side == 0 ? "gone" : "new",
+						 speaker->row, elided(hold->function, 60),
+						 hold->side == 0 ? "no longer" : "now", lock_phrase(hold), mode)});
 }
 
 static void

@@ -19,7 +19,7 @@
 
 /* An event is news if it changes by this factor, and by this much for an operation. */
 #define LEAST_EVENT_FACTOR 1.5
-#define LEAST_EVENT_CHANGE 0.05
+#define LEAST_EVENT_CHANGE 0.2
 
 /* Likewise for the instructions of a changed function. */
 #define LEAST_WORK_FACTOR 2
@@ -75,19 +75,6 @@ as_rates(const Figures *figures, const char *between)
 					as_rough_count(figures->simulated_high_ops));
 }
 
-static const char *
-bottleneck_sentence(const Section *section, const ResultRow *row, int side, const char *lead)
-{
-	const Spot *spot = bottleneck_of(section, row, side);
-	bool names_function = spot != NULL && spot->function != NULL && !is_in_own_lock(spot);
-
-	if (spot == NULL)
-		return "";
-	return psprintf(" %s %.0f%% of their time at %s%s%s.", lead, spot->time_pct, spot_place(spot),
-					names_function ? ", in " : "",
-					elided(names_function ? spot->function : NULL, 60));
-}
-
 static double
 share_on_side(const Section *section, const ResultRow *row, int side, const Spot *like)
 {
@@ -99,6 +86,23 @@ share_on_side(const Section *section, const ResultRow *row, int side, const Spot
 			(like->lock != NULL || same_text(spot->function, like->function)))
 			share += spot->time_pct;
 	return share;
+}
+
+static const char *
+bottleneck_sentence(const Section *section, const ResultRow *row, int side, const char *lead)
+{
+	const Spot *spot = bottleneck_of(section, row, side);
+	bool names_function = spot != NULL && spot->function != NULL && !is_in_own_lock(spot);
+
+	if (spot == NULL)
+		return "";
+	return psprintf(" %s %.0f%% of their time at %s%s%s%s.", lead, spot->time_pct, spot_place(spot),
+					names_function ? ", in " : "",
+					elided(names_function ? spot->function : NULL, 60),
+					has_two_sides(row) ? psprintf(", against %.0f%% %s it",
+												  share_on_side(section, row, !side, spot),
+												  side == 0 ? "with" : "without")
+									   : "");
 }
 
 /* A lock that is taken under another has few waiters, as the rest queue at the outer one.  Yet it may be the cause. */
@@ -185,6 +189,20 @@ is_flat(const ResultRow *row)
 	return fmax(-row->simulated_low_pct, row->simulated_high_pct) < 1;
 }
 
+/* Such as "falls by 37% to 75% on 96 CPUs". */
+static const char *
+change_phrase(const ResultRow *row)
+{
+	double low = floor(fmax(row->simulated_low_pct, -100));
+	double high = ceil(fmin(row->simulated_high_pct, 1e6));
+	const char *change = is_flat(row) ? "changes by less than 1%"
+		: high < 0					  ? psprintf("falls by %.0f%% to %.0f%%", -high, -low)
+		: low > 0					  ? psprintf("rises by %.0f%% to %.0f%%", low, high)
+									  : psprintf("changes by between %s", as_range(row, " and "));
+
+	return psprintf("%s on %.0f CPUs", change, row->workers);
+}
+
 static Point
 point_about_patch(const Result *result, const Section *section)
 {
@@ -196,10 +214,7 @@ point_about_patch(const Result *result, const Section *section)
 
 	for (const ResultRow *row = largest; row >= section->rows.items; row--)
 		if (ranges.count < MAX_SIDES)
-			(void) list_add(&ranges,
-							psprintf("by %s on %.0f CPUs",
-									 is_flat(row) ? "less than 1%" : as_range(row, " to "),
-									 row->workers));
+			(void) list_add(&ranges, change_phrase(row));
 	if (agree && !is_flat(largest))
 		why =
 			psprintf("%s%s",
@@ -212,7 +227,7 @@ point_about_patch(const Result *result, const Section *section)
 	return (Point){
 		agree ? size_of_change(is_loss ? largest->simulated_high_pct : largest->simulated_low_pct)
 			  : 0,
-		psprintf("Simulated, the rate of %s changes %s.%s%s%s", counted_label(result, section),
+		psprintf("Simulated, the rate of %s %s.%s%s%s", counted_label(result, section),
 				 some_of(&ranges, MAX_SIDES), why, changed_events(largest), growing_work(section))};
 }
 

@@ -248,7 +248,7 @@ def try_counts_and_versions() -> None:
 def try_simulation() -> None:
     saved = scratch.folder() / "simulated.json"
     checks.exits("a slower spinlock", 0, tool(patch("slow"), "--counts-only", "--simulate=2,4", "--json", saved))
-    checks.says("is simulated", r"Simulated, the rate of spin_short changes by -\d+% to -\d+% on 4 CPUs")
+    checks.says("is simulated", r"Simulated, the rate of spin_short falls by \d+% to \d+% on 4 CPUs")
     checks.lacks("with no verdict", "faster|slower")
     rows = [row for section in json.loads(saved.read_text())["sections"] for row in section["rows"]]
     ranges = {row["simulated_cpus"]: row["simulated_high_pct"] < -30 for row in rows if "simulated_cpus" in row}

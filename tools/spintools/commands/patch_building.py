@@ -126,7 +126,7 @@ def _require_changed_code(request: Request, prepared: each_cpu.Prepared, is_link
         command = shlex.join([*request.heading.command, "--arch", ",".join(others)])
         raise NothingToMeasure(
             f"The patch changes the code for {some_of(others)} only, as shown below; for {here} the server compiles "
-            f"to the same machine code. To count and simulate it there, run: {command}"
+            f"to the same machine code. To count and simulate it on {some_of(others)}, run: {command}"
         )
     raise NothingToMeasure(
         f"The patch changes {some_of(paths)}, but the server compiles to the same machine code for "

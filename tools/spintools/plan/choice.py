@@ -229,7 +229,7 @@ def choose_rows(options: Options, named: NamedRows, lock_choice: LockChoice, sca
 
 def describe_method(options: Options, rows: Sequence[Row], lock_choice: LockChoice, hides_sleeps: bool) -> str:
     if options.counts_only:
-        return "counted under emulation, and not timed"
+        return "nothing was timed; all figures are counted or simulated, under emulation"
     ways = []
     if any(row.is_in_one_server for row in rows):
         ways.append(
