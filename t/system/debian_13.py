@@ -23,7 +23,10 @@ def own_mirror() -> str:
 
 def main(_words: list[str]) -> int:
     checks, root = Checks(), scratch.new_folder("debian")
-    run(["debootstrap", "--variant=minbase", "--include=python3", "trixie", root, own_mirror()], "debootstrap failed")
+    run(
+        ["unshare", "--mount", "debootstrap", "--variant=minbase", "--include=python3", "trixie", root, own_mirror()],
+        "debootstrap failed",
+    )
     run(["git", "clone", "-q", f"file://{PROJECT}", root / "clone"])
     (root / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
     shutil.copy(Path("/etc/hosts"), root / "etc")
