@@ -25,10 +25,10 @@ class Installed:
 
     def __init__(self, build: ModuleBuild, only_for_pgbench: bool = False) -> None:
         self.toolchain = build.toolchain
-        self.module: Optional[tuple[str, Recipe]] = None
+        self.module: Optional[ModuleBuild] = None
         try:
             self.programs = build.install_in_shadow()
-            self.module = build.link_recipe()
+            self.module = build
         except Failure:
             # pgbench needs no more than the server.
             if not only_for_pgbench:
@@ -99,13 +99,15 @@ class Side:
 
     def link(self, orders: Sequence[int]) -> None:
         """The extension gets each link order, and so does the server if the side can link it."""
+        recipes = {each: each.module.link_recipe() for each in self.installed if each.module}
 
         def layout(job: tuple[int, int]) -> Layout:
             installed, order = self.installed[job[0] % len(self.installed)], job[1]
             libraries = scratch.new_folder("lib")
             server = installed.programs / (f"postgres-{libraries.name}" if self.server_recipe else "postgres")
-            if installed.module:
-                installed.module[1].link_shuffled(libraries / installed.module[0], order, installed.toolchain)
+            if installed in recipes:
+                name, recipe = recipes[installed]
+                recipe.link_shuffled(libraries / name, order, installed.toolchain)
             if self.server_recipe:
                 self.server_recipe.link_shuffled(server, order, installed.toolchain)
             return Layout(installed.programs, server, [f"dynamic_library_path={libraries}:$libdir"])
