@@ -263,6 +263,20 @@ for my $case ([ -40, -25, qr/falls by 25% to 40% on 96 CPUs[.] (?!At 96)/ ], [ -
 	is("$job->{status} " . ($job->{out} =~ /faster|slower/ ? 'verdict' : 'none'), '0 none', 'and never a verdict');
 }
 
+for my $case ([ 'Pool[7].state', 'Pool[9].state', 64, 97 ], [ undef, undef, 0, 97 ], [ 'Pool[7].state', 'Pool[7].tag', 8, 0 ])
+{
+	my ($before, $after, $offset, $share) = @{$case};
+	my %row = (workers => 96, simulated_cpus => 96, simulated_low_pct => -30, simulated_high_pct => -20,
+		map { ("${_}_simulated_low_ops" => 1e6, "${_}_simulated_high_ops" => 2e6) } qw(baseline candidate));
+	my %delay = (kind => 'delay', region => 'pool', simulated_cpus => 96);
+	my @spots = (
+		{ %delay, side => 0, name => $before, offset => 0, function => 'old', time_pct => 97 },
+		{ %delay, side => 1, name => $after, offset => $offset, function => 'new', time_pct => 98 });
+
+	$text = report($json->encode({ %{$twenty}, sections => [ { type => 'simulated', name => 'path', spots => \@spots, rows => [ \%row ] } ] }))->{out};
+	like($text =~ s/\s+/ /gr, qr/98% of their time .* against $share% without it/, "a bottleneck is its field, whichever function uses it: offset $offset");
+}
+
 my %profiled = (
 	%{ $pattern->{rows}[0] },
 	baseline_symbols => { busy => 40, edited => 1, new_callee => 0, sure => 2 },

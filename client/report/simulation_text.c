@@ -75,15 +75,35 @@ as_rates(const Figures *figures, const char *between)
 					as_rough_count(figures->simulated_high_ops));
 }
 
+/* Without its index, since the sides may put a page into different buffers. */
+static const char *
+field_of(const Spot *spot)
+{
+	const char *index_end = strrchr(spot->name, ']');
+
+	return index_end != NULL ? index_end : spot->name;
+}
+
+/* A patch may move the access to another function, or the field to another offset. */
+static bool
+is_same_place(const Spot *one, const Spot *other)
+{
+	if (!same_text(one->region, other->region) || !same_text(one->lock, other->lock))
+		return false;
+	if (one->lock != NULL || same_text(one->function, other->function))
+		return true;
+	if (one->name != NULL && other->name != NULL)
+		return same_text(field_of(one), field_of(other));
+	return one->offset == other->offset;
+}
+
 static double
 share_on_side(const Section *section, const ResultRow *row, int side, const Spot *like)
 {
 	double share = 0;
 
 	for_each(spot, &section->spots)
-		if (is_delay_of(spot, row, side) && same_text(spot->region, like->region) &&
-			same_text(spot->lock, like->lock) &&
-			(like->lock != NULL || same_text(spot->function, like->function)))
+		if (is_delay_of(spot, row, side) && is_same_place(spot, like))
 			share += spot->time_pct;
 	return share;
 }
